@@ -1,0 +1,1 @@
+"""Train a named-entity recogniser from the hints you already have."""

@@ -1,0 +1,1 @@
+"""Term matching, and the evidence that every hint becomes."""

@@ -1,0 +1,1 @@
+"""Documents, spans, words and passages, all with offsets into the untouched text."""
