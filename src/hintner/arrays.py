@@ -4,7 +4,8 @@ Sequences of different lengths are stored end to end with no padding. Their `off
 more entry than there are sequences: sequence `i` is `offsets[i]:offsets[i + 1]`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,30 @@ Doubles = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+_Item = TypeVar("_Item")
+
 
 def offsets_of(lengths: Iterable[int]) -> Ints:
     """The offsets of sequences with these lengths."""
     return np.cumsum([0, *lengths], dtype=np.int64)
+
+
+def indices_of(firsts: Ints, ends: Ints) -> Ints:
+    """All indices of the ranges `firsts[i]:ends[i]`, end to end."""
+    lengths = ends - firsts
+    return np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+
+
+def chunks(
+    items: Iterable[_Item], size: int, size_of: Callable[[_Item], int] = lambda _: 1
+) -> Iterator[list[_Item]]:
+    """Consecutive items, cut off as soon as they reach `size`."""
+    chunk, total = [], 0
+    for item in items:
+        chunk.append(item)
+        total += size_of(item)
+        if total >= size:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,1 @@
+"""Words to vectors: subwords, windows, the ONNX session and the cache."""

@@ -1,0 +1,89 @@
+"""How a document is cut up for a network: into words, and the words into passages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import sentencex
+
+from hintner.arrays import Bools, Ints
+from hintner.text.document import Document
+from hintner.text.words import normalise, split_words
+
+PASSAGE_WORDS = 96
+"""Sentences are read together up to this many words. A longer sentence stays whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The words of one text.
+
+    `starts` and `ends` are in code points, and `passages` holds offsets in words. Networks always
+    see the splitter's words. Tokens that came with a text only limit the words with which a span
+    `may_start` and `may_end`, so one model serves tokenised and running text.
+    """
+
+    text: str
+    starts: Ints
+    ends: Ints
+    may_start: Bools
+    may_end: Bools
+    passages: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def words(self, first: int = 0, end: int | None = None) -> list[str]:
+        """The normalised words of a range."""
+        extents = zip(self.starts[first:end].tolist(), self.ends[first:end].tolist(), strict=True)
+        return [normalise(self.text[start:stop]) for start, stop in extents]
+
+    def spaced(self) -> Bools:
+        """For each word, whether anything parts it from the one before."""
+        return self.starts != np.concatenate([[-1], self.ends[:-1]])[: len(self)]
+
+    def spelled_passages(self) -> Iterator[list[str]]:
+        """Each passage as words that join into its text: one that follows a gap has a space."""
+        spaced = self.spaced()
+        for first, end in pairwise(self.passages.tolist()):
+            head, *rest = self.words(first, end)
+            gaps = spaced[first + 1 : end].tolist()
+            yield [head, *(" " * gap + word for gap, word in zip(gaps, rest, strict=True))]
+
+    def words_touching(self, start: int, end: int) -> tuple[int, int]:
+        """The range of the words that overlap a range of code points."""
+        return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
+
+
+def lay_out(document: Document) -> Layout:
+    """Split a document."""
+    starts, ends = np.array(split_words(document.text), dtype=np.int64).reshape(-1, 2).T
+    may_start = may_end = np.ones(len(starts), dtype=bool)
+    if document.tokens and len(starts):
+        edges = np.unique(document.tokens)
+        around = starts.searchsorted(edges) - 1
+        cuts = edges[(around >= 0) & (edges < ends[around])]
+        starts, ends = np.union1d(starts, cuts), np.union1d(ends, cuts)
+        may_start = np.diff(edges.searchsorted(starts, "right"), prepend=-1) > 0
+        may_end = np.append(may_start[1:], True)
+    passages = _passages(document.text, starts, may_start)
+    return Layout(document.text, starts, ends, may_start, may_end, passages)
+
+
+def _passages(text: str, starts: Ints, may_start: Bools) -> Ints:
+    offsets = [0]
+    if len(starts) > PASSAGE_WORDS:
+        sentences = sentencex.get_sentence_boundaries("en", text)
+        firsts = np.unique(starts.searchsorted([found["start_index"] for found in sentences]))
+        # A stop before a small letter more often ends an abbreviation ("E. coli") than a sentence.
+        has_capitals = not text.islower()
+        cuts = [
+            first
+            for first in firsts[firsts < len(starts)].tolist()
+            if may_start[first] and not (has_capitals and text[starts[first]].islower())
+        ]
+        for cut, next_cut in pairwise([*cuts, len(starts)]):
+            if cut > offsets[-1] and next_cut - offsets[-1] > PASSAGE_WORDS:
+                offsets.append(cut)
+    return np.unique(np.array([*offsets, len(starts)], dtype=np.int64))
