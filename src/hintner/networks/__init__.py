@@ -1,0 +1,1 @@
+"""The torch modules that training fits, and their export to ONNX."""
