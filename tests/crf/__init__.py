@@ -1,0 +1,1 @@
+"""A package, so that the tests of the torch module can share `enumeration`."""
