@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hintner.arrays import Bools, Floats, Ints
+from hintner.arrays import Bools, Floats, Ints, indices_of
 
 OUTSIDE = 0
 # A word's role in its span: the place of its tag among the tags of the label.
@@ -61,6 +61,24 @@ class TagScheme:
         """[length]: the tags of one span."""
         roles = [SINGLE] if length == 1 else [BEGIN, *[INSIDE] * (length - 2), END]
         return first_tag(label_index) + np.array(roles, dtype=np.int64)
+
+    def mark(self, allowed: Bools, ranges: Ints, labels: Bools) -> None:
+        """Allow only a span over each of `ranges` [spans, 2], with its `labels` [spans, labels]."""
+        firsts, ends = ranges.T
+        words = indices_of(firsts, ends)
+        lengths = ends - firsts
+        opens, closes = words == firsts.repeat(lengths), words == ends.repeat(lengths) - 1
+        roles = np.select([opens & closes, opens, closes], [SINGLE, BEGIN, END], INSIDE)
+        places, label_indices = labels.repeat(lengths, axis=0).nonzero()
+        allowed[words] = False
+        allowed[words[places], first_tag(label_indices) + roles[places]] = True
+
+    def keeping_tokens(self, may_start: Bools) -> Bools:
+        """[words, tags]: the tags with which no span starts or ends inside a token."""
+        may_end = np.append(may_start[1:], True)[: len(may_start)]
+        starts_span, ends_span = self.may_open.copy(), self.may_close.copy()
+        starts_span[OUTSIDE] = ends_span[OUTSIDE] = False
+        return ~(np.outer(~may_start, starts_span) | np.outer(~may_end, ends_span))
 
     def spans(self, path: Ints) -> Ints:
         """[spans, 3]: the first word, exclusive end and label index of each span of a legal path.

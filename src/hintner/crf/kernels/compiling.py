@@ -11,8 +11,8 @@ Result = TypeVar("Result")
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile `function` when it is first called, and keep the code on disk if that is possible."""
-    # Sums may be reordered, to vectorise. The other fast-math flags assume away infinities.
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    # No fast-math: it gains little here, and reordered sums lose small terms beside huge scores.
+    options = {"nogil": True, "error_model": "numpy"}
     try:
         compiled = numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
