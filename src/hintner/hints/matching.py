@@ -1,7 +1,9 @@
 """Find listed terms in text, as whole words, with offsets into the untouched text."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -15,7 +17,10 @@ _LONGEST_ACRONYM = 5
 _BLANK_LINE = regex.compile(r"(?:\r\n?+|\n)[\h\p{Cf}]*+[\r\n]|\u2029")
 # NFKC keeps these apart, yet one typist's "Crohn’s" is another's "Crohn's". The dotless i is here
 # because its capital is the plain I.
-_LOOKALIKES = str.maketrans("‘’“”‐–ı", "''\"\"--i")
+_LOOKALIKES = str.maketrans("‘’ʼ′´“”‐–−ı", "'''''\"\"---i")
+
+_Candidate = tuple[int, int, int]
+"""The negated length to try next, the first word, and the bit set of lengths still to try."""
 
 
 class _Entry(NamedTuple):
@@ -37,16 +42,17 @@ class TermMatcher:
     """
 
     def __init__(self, lists: Sequence[TermList], exclude: Iterable[str] = ()) -> None:
+        # An excluded string is a key with no entries.
         self._entries: dict[str, tuple[_Entry, ...]] = {}
-        self._excluded: set[str] = set()
-        # For each first word, bit n is set if a term of n words begins with it.
+        # For each pair of words, bit n is set if a key of n words begins with it.
         self._lengths: dict[str, int] = {}
         self._add_lists(lists)
+        self.labels: tuple[str, ...] = tuple(
+            sorted({entry.label for entries in self._entries.values() for entry in entries})
+        )
         for text in exclude:
             if words := _folded_words(text)[0]:
-                self._excluded.add(self._index(words))
-        labels = {entry.label for entries in self._entries.values() for entry in entries}
-        self.labels: tuple[str, ...] = tuple(sorted(labels))
+                self._entries[self._index(words)] = ()
 
     def find(self, document: Document) -> list[Span]:
         """The matches, in order and without overlaps."""
@@ -58,32 +64,27 @@ class TermMatcher:
         In a document with tokens, only what begins and ends on their edges competes.
         """
         words, extents = _folded_words(document.text)
-        may_start, may_end = _token_edges(document, extents)
-        # Each word offers its longest candidate, and a shorter one only once that has failed, so
-        # nested terms ("a", "a a", "a a a") are never all enumerated.
-        candidates = [
-            (-_longest(lengths, len(words) - first), first)
-            for first, word in enumerate(words)
-            if (lengths := self._lengths.get(word)) and may_start[first]
-        ]
-        heapq.heapify(candidates)
+        candidates = self._candidates(words)
+        if not candidates:
+            return [], []
+        may_start, may_end = _edges(document, extents)
         taken = [False] * len(words)
         spans: list[Span] = []
         excluded: list[Extent] = []
         while candidates:
-            negated_length, first = heapq.heappop(candidates)
-            length = -negated_length
-            if taken[first] or not length:
+            negated_length, first, lengths = heapq.heappop(candidates)
+            if taken[first] or not may_start[first]:
                 continue
+            length = -negated_length
             last = first + length - 1
             found = None
             # Earlier winners are at least as long, so any that overlaps covers an end.
-            if may_end[last] and not taken[last]:
+            if last < len(words) and may_end[last] and not taken[last]:
                 key = " ".join(words[first : last + 1])
                 found = self._look_up(key, document.text, extents[first][0], extents[last][1])
             if found is None:
-                if shorter := _longest(self._lengths[words[first]], length - 1):
-                    heapq.heappush(candidates, (-shorter, first))
+                if shorter := lengths ^ 1 << length:
+                    heapq.heappush(candidates, _candidate(first, shorter))
                 continue
             taken[first : last + 1] = [True] * length
             if isinstance(found, Span):
@@ -92,37 +93,53 @@ class TermMatcher:
                 excluded.append(found)
         return sorted(spans, key=lambda span: span.start), sorted(excluded)
 
+    def _candidates(self, words: list[str]) -> list[_Candidate]:
+        """A heap of the places where a key may begin.
+
+        Each offers its greatest length, and a shorter one only once that has failed, so nested
+        terms ("a a", "a a a", "a a a a") are never all enumerated.
+        """
+        lengths_by_start = map(self._lengths.get, map(" ".join, pairwise(words)))
+        candidates = [
+            _candidate(first, lengths) for first, lengths in enumerate(lengths_by_start) if lengths
+        ]
+        candidates += [
+            _candidate(first, 1 << 1) for first, word in enumerate(words) if word in self._entries
+        ]
+        heapq.heapify(candidates)
+        return candidates
+
     def _look_up(self, key: str, text: str, start: int, end: int) -> Span | Extent | None:
         """A span for a term, a bare extent for an excluded string, None for neither."""
-        if key not in self._entries and key not in self._excluded:
+        listed = self._entries.get(key)
+        if listed is None:
             return None
         mention = text[start:end]
         if not mention.isprintable() and _BLANK_LINE.search(mention):
             return None
-        if key in self._excluded:
+        if not listed:
             return start, end
         entries = [
             entry
-            for entry in self._entries[key]
+            for entry in listed
             if entry.spelling is None or entry.spelling == _spelling(mention)
         ]
         if not entries:
             return None
-        first = entries[0]
         labels = tuple(dict.fromkeys(entry.label for entry in entries))
+        ids = (entry.id for entry in entries if entry.id is not None and entry.label == labels[0])
         return Span(
-            start, end, first.label, mention, id=first.id, labels=labels if labels[1:] else ()
+            start, end, labels[0], mention, id=next(ids, None), labels=labels if labels[1:] else ()
         )
 
     def _add_lists(self, lists: Sequence[TermList]) -> None:
         wordless: list[tuple[str, str]] = []
-        for name, terms in lists:
-            mixed_case = any(character.islower() for term in terms for character in term.text)
-            for term in terms:
+        for term_list in lists:
+            for term, spelling in _with_spellings(term_list):
                 if words := _folded_words(term.text)[0]:
-                    self._add(term, words, as_written=mixed_case and _is_acronym(term.text))
+                    self._add(self._index(words), _Entry(term.label, term.id, spelling))
                 else:
-                    wordless.append((term.text, name))
+                    wordless.append((term.text, term_list.name))
         if wordless:
             log.warning(
                 "Terms left out because they have no words: %d. The first is %a in %s.",
@@ -130,50 +147,92 @@ class TermMatcher:
                 *wordless[0],
             )
 
-    def _add(self, term: Term, words: list[str], *, as_written: bool) -> None:
-        key = self._index(words)
-        spelling = _spelling(term.text) if as_written else None
+    def _add(self, key: str, new: _Entry) -> None:
         entries = self._entries.get(key, ())
         for entry in entries:
-            if entry.label == term.label and entry.spelling == spelling:
+            repeated = entry.label == new.label and entry.spelling == new.spelling
+            if repeated and (entry.id is not None or new.id is None):
                 return
-        self._entries[key] = (*entries, _Entry(term.label, term.id, spelling))
+        self._entries[key] = (*entries, new)
 
     def _index(self, words: list[str]) -> str:
-        """Note that something of this length begins with this word, and return its key."""
-        self._lengths[words[0]] = self._lengths.get(words[0], 0) | 1 << len(words)
+        """Note that something of this length begins with these words, and return its key."""
+        if len(words) > 1:
+            pair = f"{words[0]} {words[1]}"
+            self._lengths[pair] = self._lengths.get(pair, 0) | 1 << len(words)
         return " ".join(words)
 
 
-def _longest(lengths: int, limit: int) -> int:
-    """The greatest length in the bit set that is within the limit, or 0."""
-    if lengths.bit_length() > limit:
-        lengths &= (2 << limit) - 1
-    return (lengths | 1).bit_length() - 1
+def key_of(text: str) -> str:
+    """The form in which a term or a mention is compared: "Wi-Fi" gives "wi - fi".
+
+    A match has the key of its term. The reverse can fail: "who" is no match for the term "WHO".
+    """
+    return " ".join(_folded_words(text)[0])
+
+
+def count_by_term(lists: Sequence[TermList], matches: Iterable[Span]) -> dict[Term, int]:
+    """How many of a matcher's spans each term accounts for, with 0 where it never matched.
+
+    The terms keep their order. A span counts for every term that it is a match of.
+    """
+    counts: Counter[tuple[str, str | None]] = Counter()
+    for mention, count in Counter(span.text for span in matches).items():
+        key = key_of(mention)
+        counts[key, None] += count
+        counts[key, _spelling(mention)] += count
+    by_term: dict[Term, int] = {}
+    for term_list in lists:
+        for term, spelling in _with_spellings(term_list):
+            by_term[term] = max(by_term.get(term, 0), counts[key_of(term.text), spelling])
+    return by_term
+
+
+def _candidate(first: int, lengths: int) -> _Candidate:
+    return 1 - lengths.bit_length(), first, lengths
 
 
 def _folded_words(text: str) -> tuple[list[str], list[Extent]]:
-    """The visible words in the form that is compared, and where each is in the text."""
+    """The visible words in the form that is compared, and where each is in the text.
+
+    One word can fold to several, which then share its extent: "℃" is "°" and "c".
+    """
     extents = split_words(text)
     if text.isascii():
         lowered = text.lower()
         return [lowered[start:end] for start, end in extents], extents
-    words = [_fold(text[start:end]) for start, end in extents]
-    visible = [extent for extent, word in zip(extents, words, strict=True) if word]
-    return [word for word in words if word], visible
+    folded = [_fold(text[start:end]) for start, end in extents]
+    return (
+        [piece for pieces in folded for piece in pieces],
+        [extent for extent, pieces in zip(extents, folded, strict=True) for _ in pieces],
+    )
 
 
-def _fold(word: str) -> str:
+def _fold(word: str) -> list[str]:
     if word.isascii():
-        return word.lower()
+        return [word.lower()]
     # Folding "İ" leaves its dot behind as a mark, and can undo composition elsewhere.
-    folded = normalise(word).casefold().replace("i\u0307", "i")
-    return normalise(folded).translate(_LOOKALIKES)
+    folded = _plain(_plain(word).casefold().replace("i\u0307", "i"))
+    if folded == word:
+        return [word]
+    return [folded[start:end] for start, end in split_words(folded)]
+
+
+def _plain(text: str) -> str:
+    # NFKC takes some lookalikes apart ("´") and produces others (from the non-breaking hyphen).
+    return normalise(text.translate(_LOOKALIKES)).translate(_LOOKALIKES)
+
+
+def _with_spellings(term_list: TermList) -> Iterator[tuple[Term, str | None]]:
+    """Each term, with its spelling if it matches only as written."""
+    mixed_case = any(character.islower() for term in term_list.terms for character in term.text)
+    for term in term_list.terms:
+        yield term, _spelling(term.text) if mixed_case and _is_acronym(term.text) else None
 
 
 def _spelling(text: str) -> str:
     """The visible characters, with their case kept."""
-    return "".join(normalise(text).translate(_LOOKALIKES).split())
+    return "".join(_plain(text).split())
 
 
 def _is_acronym(text: str) -> bool:
@@ -184,11 +243,18 @@ def _is_acronym(text: str) -> bool:
     return len(spelling) <= _LONGEST_ACRONYM and all(letter.isupper() for letter in letters)
 
 
-def _token_edges(document: Document, words: list[Extent]) -> tuple[list[bool], list[bool]]:
-    """For each word, whether a match may start with it, and whether one may end with it."""
+def _edges(document: Document, words: list[Extent]) -> tuple[list[bool], list[bool]]:
+    """For each folded word, whether a match may start with it, and whether one may end with it."""
+    if document.text.isascii():
+        may_start = may_end = [True] * len(words)
+    else:
+        apart = [left != right for left, right in pairwise(words)]
+        may_start, may_end = [True, *apart], [*apart, True]
     if document.tokens is None:
-        anywhere = [True] * len(words)
-        return anywhere, anywhere
+        return may_start, may_end
     starts = {start for start, _ in document.tokens}
     ends = {end for _, end in document.tokens}
-    return [start in starts for start, _ in words], [end in ends for _, end in words]
+    return (
+        [may and start in starts for may, (start, _) in zip(may_start, words, strict=True)],
+        [may and end in ends for may, (_, end) in zip(may_end, words, strict=True)],
+    )
