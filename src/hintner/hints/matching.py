@@ -6,15 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import regex
-
 from hintner.progress import log
 from hintner.text.document import Document, Extent, Span
 from hintner.text.terms import Term, TermList
-from hintner.text.words import normalise, split_words
+from hintner.text.words import BLANK_LINE, normalise, split_words
 
 _LONGEST_ACRONYM = 5
-_BLANK_LINE = regex.compile(r"(?:\r\n?+|\n)[\h\p{Cf}]*+[\r\n]|\u2029")
 # NFKC keeps these apart, yet one typist's "Crohn’s" is another's "Crohn's". The dotless i is here
 # because its capital is the plain I.
 _LOOKALIKES = str.maketrans("‘’ʼ′´“”‐–−ı", "'''''\"\"---i")
@@ -115,7 +112,7 @@ class TermMatcher:
         if listed is None:
             return None
         mention = text[start:end]
-        if not mention.isprintable() and _BLANK_LINE.search(mention):
+        if not mention.isprintable() and BLANK_LINE.search(mention):
             return None
         if not listed:
             return start, end
