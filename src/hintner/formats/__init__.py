@@ -1,1 +1,35 @@
-"""."""
+"""Read texts, spans, terms and yes/no answers from users' files, and write documents back."""
+
+from hintner.formats.catalogue import WRITER_NAMES, formats_holding
+from hintner.formats.output import open_text
+from hintner.formats.read import (
+    holds_presence,
+    read_annotated,
+    read_presence,
+    read_strings,
+    read_terms,
+    read_texts,
+)
+from hintner.formats.reading import Reading
+from hintner.formats.sources import Source
+from hintner.formats.write import write_documents
+from hintner.formats.writers.jsonl import to_record
+from hintner.text.answers import AnsweredRow, PresenceTable
+
+__all__ = [
+    "WRITER_NAMES",
+    "AnsweredRow",
+    "PresenceTable",
+    "Reading",
+    "Source",
+    "formats_holding",
+    "holds_presence",
+    "open_text",
+    "read_annotated",
+    "read_presence",
+    "read_strings",
+    "read_terms",
+    "read_texts",
+    "to_record",
+    "write_documents",
+]

@@ -1,0 +1,1 @@
+"""One reader a file. `hintner.formats.catalogue` says which of them a file gets."""

@@ -1,0 +1,32 @@
+"""A table with a column of texts: each row is a document."""
+
+from collections.abc import Iterator
+
+from hintner.formats.files import InputFile
+from hintner.formats.tables import file_tables, name_key, take_text_header, text_names
+from hintner.text.document import Document
+
+
+def read_texts(file: InputFile) -> Iterator[Document]:
+    """The texts, with the other columns as fields."""
+    names = text_names(file)
+    for table in file_tables(file, lambda cell: name_key(cell) in names):
+        header, text_column = take_text_header(table)
+        keys = _field_names(header)
+        for number, cells in table.rows(header):
+            fields = {
+                keys[column]: cell
+                for column, cell in enumerate(cells)
+                if column != text_column and (header[column] or cell)
+            }
+            if not cells[text_column].strip():
+                file.notes.count("rows with no text", table.at(number))
+            yield Document(cells[text_column], fields=fields, origin=table.at(number))
+
+
+def _field_names(header: list[str]) -> list[str]:
+    """A different name for each column, even if the header repeats or omits some."""
+    return [
+        name if name and name not in header[:column] else f"{name or 'column'} {column + 1}"
+        for column, name in enumerate(header)
+    ]

@@ -1,0 +1,1 @@
+"""One writer a file. `hintner.formats.catalogue` gives them their names."""

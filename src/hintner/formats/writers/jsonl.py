@@ -1,0 +1,60 @@
+"""JSON Lines: hintner's own record, one for each document."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hintner.formats.notes import Notes
+from hintner.formats.output import open_text
+from hintner.text.document import Document, Span
+
+# Legal inside JSON strings, but many programs end a line at them.
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """The document as plain data: `text`, `spans`, what else applies, then its other fields."""
+    record: dict[str, Any] = {
+        "text": document.text,
+        "spans": [_span_record(span, document.text) for span in document.spans],
+    }
+    if document.unknown:
+        record["unknown"] = [list(stretch) for stretch in document.unknown]
+    for key, value in document.fields.items():
+        if key != "unknown":
+            record.setdefault(key, value)
+    if document.tokens is not None:
+        record.setdefault("tokens", [list(token) for token in document.tokens])
+    return record
+
+
+def to_json(value: object) -> str:
+    """JSON on one line, with text left readable."""
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    return line if line.isascii() else line.translate(_LINE_BREAKS)
+
+
+def write(documents: Iterable[Document], out: Path | None, notes: Notes) -> None:
+    """A line for each document."""
+    with open_text(out) as stream:
+        for document in documents:
+            if "text" in document.fields:
+                notes.count("fields named 'text' replaced by the tagged text", document.origin)
+            stream.write(to_json(to_record(document)) + "\n")
+
+
+def _span_record(span: Span, text: str) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "start": int(span.start),
+        "end": int(span.end),
+        "label": span.label,
+        "text": text[span.start : span.end],
+    }
+    if span.score is not None:
+        record["score"] = float(span.score)
+    if span.id is not None:
+        record["id"] = span.id
+    if span.labels:
+        record["labels"] = list(span.labels)
+    return record
