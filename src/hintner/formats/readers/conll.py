@@ -101,6 +101,8 @@ def _fields(line: str) -> list[str]:
     """Only tabs and plain spaces separate: a no-break or ideographic space is a token."""
     if not (content := line.strip(" \t")):
         return []
+    if line.startswith((" \t", "  ")) and parse_tag(content) and " " not in content:
+        return [" ", content]  # Files of characters have the space as a token too.
     if "\t" in content:
         return [field.strip(" ") for field in content.split("\t")]
     return _SPACES.split(content)
