@@ -1,9 +1,11 @@
 """Notes and progress bars, all on standard error."""
 
 import logging
+import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import (
@@ -19,6 +21,23 @@ log = logging.getLogger("hintner")
 """Carries every note. Warnings say what was not used, or what looks wrong."""
 
 _SECONDS_BETWEEN_LINES = 15
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_Item = TypeVar("_Item")
+
+
+def printable(text: str) -> str:
+    """The text with its control codes spelled out, so that a terminal does not obey them."""
+    return _CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text)
+
+
+def counting(title: str, documents: Iterable[_Item]) -> Iterator[_Item]:
+    """Pass on a stream of unknown length, and say now and then how far it has come."""
+    reported = time.monotonic()
+    for count, document in enumerate(documents, 1):
+        if time.monotonic() - reported >= _SECONDS_BETWEEN_LINES:
+            reported = time.monotonic()
+            log.info("%s: %s documents so far", title, f"{count:,}")
+        yield document
 
 
 @contextmanager

@@ -68,6 +68,11 @@ class Pretrained:
 
     def encoder(self, layers: Sequence[int], precision: str, cache: Cache) -> Encoder:
         """The encoder that averages these layers, from the cache where it has been made before."""
+        if max(layers) > self.depth:
+            raise HintnerError(
+                f"The encoder {self.name} has {self.depth} layers, so there is no layer "
+                f"{max(layers)}. Correct encoder.layers in --config."
+            )
         recipe = repr((version("hintner"), self.name, self.revision, tuple(layers), precision))
         keys = [hashlib.sha256(f"{recipe} {part}".encode()).digest() for part in _PARTS]
         found = cache.get(keys)

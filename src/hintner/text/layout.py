@@ -8,11 +8,11 @@ import numpy as np
 import sentencex
 
 from hintner.arrays import Bools, Ints
-from hintner.text.document import Document
-from hintner.text.words import normalise, split_words
+from hintner.text.document import Document, Span
+from hintner.text.words import BLANK_LINE, normalise, split_words
 
 PASSAGE_WORDS = 96
-"""Sentences are read together up to this many words. A longer sentence stays whole."""
+"""A paragraph's sentences are read together up to this many words. A longer one stays whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,17 @@ class Layout:
         """The range of the words that overlap a range of code points."""
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
 
+    def words_of(self, start: int, end: int) -> tuple[int, int] | None:
+        """The same for a span, or None if it has no word or cuts through a word or a token."""
+        first, stop = self.words_touching(start, end)
+        whole = first < stop and start <= self.starts[first] and self.ends[stop - 1] <= end
+        return (first, stop) if whole and self.may_start[first] and self.may_end[stop - 1] else None
+
+    def span(self, first: int, end: int, label: str, score: float | None = None) -> Span:
+        """The span over a range of words."""
+        start, stop = int(self.starts[first]), int(self.ends[end - 1])
+        return Span(start, stop, label, self.text[start:stop], score=score)
+
 
 def lay_out(document: Document) -> Layout:
     """Split a document."""
@@ -72,18 +83,21 @@ def lay_out(document: Document) -> Layout:
 
 
 def _passages(text: str, starts: Ints, may_start: Bools) -> Ints:
-    offsets = [0]
+    paragraphs = starts.searchsorted([gap.end() for gap in BLANK_LINE.finditer(text)]).tolist()
+    forced = {first for first in paragraphs if first < len(starts) and may_start[first]}
+    cuts = set(forced)
     if len(starts) > PASSAGE_WORDS:
         sentences = sentencex.get_sentence_boundaries("en", text)
-        firsts = np.unique(starts.searchsorted([found["start_index"] for found in sentences]))
+        firsts = starts.searchsorted([found["start_index"] for found in sentences])
         # A stop before a small letter more often ends an abbreviation ("E. coli") than a sentence.
         has_capitals = not text.islower()
-        cuts = [
+        cuts.update(
             first
             for first in firsts[firsts < len(starts)].tolist()
             if may_start[first] and not (has_capitals and text[starts[first]].islower())
-        ]
-        for cut, next_cut in pairwise([*cuts, len(starts)]):
-            if cut > offsets[-1] and next_cut - offsets[-1] > PASSAGE_WORDS:
-                offsets.append(cut)
+        )
+    offsets = [0]
+    for cut, next_cut in pairwise([*sorted(cuts), len(starts)]):
+        if cut in forced or next_cut - offsets[-1] > PASSAGE_WORDS:
+            offsets.append(cut)
     return np.unique(np.array([*offsets, len(starts)], dtype=np.int64))

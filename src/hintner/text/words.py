@@ -1,5 +1,6 @@
 """The one word splitter, for text and terms alike, and the key by which words are compared."""
 
+import re
 import unicodedata
 
 import regex
@@ -9,14 +10,17 @@ from hintner.text.document import Extent
 SPLITTER_VERSION = 1
 """Stored in every model. A splitter that cuts text differently needs a new number."""
 
+BLANK_LINE = regex.compile(r"(?:\r\n?+|\n)[\h\p{Cf}]*+[\r\n]|\u2029")
+"""What parts paragraphs. No span crosses it."""
+
 # Scripts written without spaces: each character is a word.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _LETTERS = rf"[{_LETTER}\p{{M}}]"
 _WORD = regex.compile(
     rf"{_LETTER}{_LETTERS}*+(?:\p{{Cf}}++{_LETTERS}++)*+|(?![\s\p{{Cf}}\p{{Cc}}])\X", regex.V1
 )
-_ASCII_WORD = regex.compile(r"[A-Za-z0-9]+|[!-~]")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+|[!-~]")
 _TOKEN = regex.compile(r"\S+")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
 

@@ -1,0 +1,5 @@
+"""`python -m hintner`."""
+
+from hintner.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""The commands that make and measure a model."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from hintner import evaluation, training
+from hintner.cli import options
+from hintner.hints.gathering import MAX_WORDS
+from hintner.progress import log
+from hintner.render.scores import scores_table
+from hintner.tagger.folder import check_destination
+
+
+def train(
+    out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The folder to write.")],
+    text: options.Text = None,
+    terms: options.Terms = None,
+    exclude: options.Exclude = None,
+    presence: options.Presence = None,
+    gold: options.Gold = None,
+    partial: options.Partial = None,
+    dev: options.Dev = None,
+    method: Annotated[str, Option(metavar="|".join(training.METHODS))] = "auto",
+    encoder: Annotated[
+        str, Option(metavar="NAME|FOLDER", help="A BERT-, RoBERTa- or DistilBERT-like model.")
+    ] = training.DEFAULT_ENCODER,
+    max_words: options.MaxWords = MAX_WORDS,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 0,
+    config: Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    no_cache: Annotated[bool, Option("--no-cache", help="Leave the disk cache alone.")] = False,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    blank_means: options.BlankMeans = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Train a model on any mix of hints."""
+    check_destination(out)
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
+    tagger = training.train(
+        text=text,
+        terms=terms,
+        exclude=exclude,
+        presence=presence,
+        gold=gold,
+        partial=partial,
+        dev=dev,
+        method=method,
+        encoder=encoder,
+        max_words=max_words,
+        seed=seed,
+        config=config,
+        cache=not no_cache,
+        **asdict(reading),
+    )
+    tagger.save(out)
+    log.info("Saved the model in %s.", out)
+
+
+def evaluate(
+    model: Annotated[Path, Argument(metavar="MODEL|PREDICTIONS", help="What is to be scored.")],
+    gold: Annotated[Path, Argument(metavar="GOLD", help="Gold spans, or a yes/no table.")],
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    blank_means: options.BlankMeans = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Score a model, or a file of predictions, against gold."""
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
+    scores = evaluation.evaluate(model, gold, **asdict(reading))
+    typer.echo(json.dumps(scores.to_dict(), indent=2) if as_json else scores_table(scores))

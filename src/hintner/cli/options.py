@@ -1,0 +1,59 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from hintner.formats import WRITER_NAMES, Reading, formats_holding
+
+
+def _hint(text: str, metavar: str = "FILE") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Hints (each may repeat)")
+
+
+def _reading(text: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, help=text, metavar=metavar, rich_help_panel="Reading")
+
+
+Paths = list[Path] | None
+Text = Annotated[Paths, _hint(f"Raw text: {formats_holding('texts')}.")]
+Terms = Annotated[
+    list[str] | None, _hint(f"A term list: {formats_holding('terms')}.", "FILE|LABEL=FILE")
+]
+Exclude = Annotated[Paths, _hint("Strings that are never entities, one a line.")]
+Presence = Annotated[Paths, _hint("A table of texts, with a yes/no column for each label.")]
+Gold = Annotated[Paths, _hint(f"Text with every entity marked: {formats_holding('spans')}.")]
+Partial = Annotated[Paths, _hint("Text with some entities marked. The rest is unknown.")]
+Dev = Annotated[
+    Paths, Option(metavar="FILE", help="Gold spans or a yes/no table to choose and report by.")
+]
+MaxWords = Annotated[int, Option(metavar="N", help="Raw text beyond this many words is sampled.")]
+
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Texts. - is standard input.")]
+Out = Annotated[Path | None, Option("--out", "-o", help="A file instead of standard output.")]
+To = Annotated[
+    str | None,
+    Option(metavar="FORMAT", help=f"{', '.join(WRITER_NAMES)}. By default as -o ends, or jsonl."),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+Encoding = Annotated[
+    list[str] | None, _reading("How files are encoded, if not in UTF-8.", "NAME|FILE=NAME")
+]
+Pretokenized = Annotated[bool, _reading("Split words at white space only.", None, "--pretokenized")]
+TextColumn = Annotated[str | None, _reading("The column or field that holds the text.", "NAME")]
+BlankMeans = Annotated[str | None, _reading("Read blank cells of a yes/no table as no.", "no")]
+TagNames = Annotated[str | None, _reading("The names of tags stored as integers.", "A,B,…")]
+
+
+def reading_of(
+    encoding: list[str] | None,
+    pretokenized: bool,
+    text_column: str | None,
+    tag_names: str | None,
+    blank_means: str | None = None,
+) -> Reading:
+    """The reading options as one value."""
+    names = tag_names.split(",") if tag_names else ()
+    return Reading(encoding or Reading.encoding, pretokenized, text_column, blank_means, names)

@@ -1,0 +1,87 @@
+"""The commands that write documents with spans."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hintner import formats
+from hintner.cli import options
+from hintner.errors import HintnerError
+from hintner.hints.matching import TermMatcher
+from hintner.progress import counting
+from hintner.tagger.tagger import load
+
+
+def tag(
+    model: Annotated[Path, Argument(metavar="MODEL", help="The folder that train wrote.")],
+    files: options.Files,
+    out: options.Out = None,
+    to: options.To = None,
+    terms: Annotated[
+        list[str] | None, Option(metavar="FILE|LABEL=FILE", help="Make every match a span too.")
+    ] = None,
+    exclude: options.Exclude = None,
+    min_score: Annotated[float, Option(metavar="P", help="Leave out less likely spans.")] = 0.0,
+    explain: Annotated[
+        bool, Option("--explain", help="Add each label's probability and each word's attention.")
+    ] = False,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Find entities with a model."""
+    _check_not_an_input(out, files)
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
+    texts = formats.read_texts(files, reading)
+    tagged = load(model).tag_many(
+        texts,
+        terms=terms,
+        exclude=exclude,
+        min_score=min_score,
+        explain=explain,
+        encoding=reading.encoding,
+    )
+    formats.write_documents(tagged if out is None else counting("Tagging", tagged), out, to)
+
+
+def match(
+    files: options.Files,
+    terms: options.Terms,
+    exclude: options.Exclude = None,
+    out: options.Out = None,
+    to: options.To = None,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Find the terms of a list, with no model."""
+    _check_not_an_input(out, files)
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
+    texts = formats.read_texts(files, reading)
+    excluded = formats.read_strings(exclude, reading) if exclude else []
+    matcher = TermMatcher(formats.read_terms(terms or [], reading), excluded)
+    formats.write_documents((replace(text, spans=matcher.find(text)) for text in texts), out, to)
+
+
+def convert(
+    file: Annotated[Path, Argument(metavar="FILE", help="Text with spans. - is standard input.")],
+    out: options.Out = None,
+    to: options.To = None,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Write a file of spans in another format."""
+    _check_not_an_input(out, [file])
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
+    formats.write_documents(formats.read_annotated(file, reading), out, to)
+
+
+def _check_not_an_input(out: Path | None, files: list[Path]) -> None:
+    if out and out.exists() and any(file.exists() and out.samefile(file) for file in files):
+        raise HintnerError(f"{out} is an input, and would be overwritten. Give -o another name.")

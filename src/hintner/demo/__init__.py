@@ -1,0 +1,33 @@
+"""`hintner demo`: the main job on a small, model-written corpus."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from hintner import formats
+from hintner.hints.matching import key_of
+from hintner.progress import log
+from hintner.training import DEFAULT_ENCODER, train
+
+_DATA = Path(__file__).parent / "data"
+_COLOURS = {"DRUG": "bold cyan", "SYMPTOM": "bold magenta"}
+
+
+def run_demo(encoder: str = DEFAULT_ENCODER) -> None:
+    """Train, tag new lines, and print their spans with a star on each that the list lacks."""
+    log.info("Training on model-written clinic notes and a short list of drugs and symptoms.")
+    tagger = train(text=_DATA / "notes.txt", terms=_DATA / "terms.tsv", encoder=encoder)
+    listed = {key_of(term.text) for term in formats.read_terms(_DATA / "terms.tsv")[0].terms}
+    documents = list(tagger.tag_many(formats.read_texts(_DATA / "new.txt")))
+    console = Console(soft_wrap=True, highlight=False)
+    console.print()
+    for document in documents:
+        line, done = Text(), 0
+        for span in document.spans:
+            star = "" if key_of(span.text) in listed else "*"
+            line.append(document.text[done : span.start])
+            line.append(f"[{span.text} {span.label}{star}]", _COLOURS[span.label])
+            done = span.end
+        console.print(line.append(document.text[done:]))
+    console.print("\n* not in the term list")

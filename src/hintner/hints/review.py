@@ -1,0 +1,5 @@
+"""Placeholder."""
+
+
+def vet(hints, evidence, dev):
+    pass

@@ -1,0 +1,92 @@
+"""What a method is given, and what it hands back."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hintner.arrays import Halves
+from hintner.encoding.cache import Cache
+from hintner.encoding.encoder import Encoder
+from hintner.hints.evidence import Evidence
+from hintner.methods.settings import Settings
+from hintner.methods.vectors import WordVectors
+from hintner.networks.pretrained import Pretrained
+from hintner.progress import log, progress
+from hintner.scoring import Scores
+from hintner.tagger.decoders import Decoder
+from hintner.text.document import Span
+
+_UNKNOWN_SHARE_TO_WARN_OF = 0.1
+_PASSAGES_TO_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Validation:
+    """The words of `--dev`, and the function that scores the spans of each of its documents."""
+
+    evidence: Evidence
+    judge: Callable[[list[list[Span]]], Scores]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training run. `scratch` closes its temporary files."""
+
+    evidence: Evidence
+    dev: Validation | None
+    pretrained: Pretrained
+    settings: Settings
+    cache: Cache
+    random: np.random.Generator
+    scratch: ExitStack
+
+    def encoder(self, default_layers: tuple[int, ...]) -> Encoder:
+        """The frozen encoder, with the layers of the settings if they name any."""
+        settings = self.settings.encoder
+        layers = settings.layers or default_layers
+        encoder = self.pretrained.encoder(layers, settings.precision, self.cache)
+        _warn_of_unknown_text(encoder, self.evidence)
+        return encoder
+
+    def encode(self, encoder: Encoder, evidence: Evidence) -> WordVectors:
+        """The vectors of all words, through the cache."""
+        with progress("Encoding", len(evidence)) as advance:
+
+            def passages() -> Iterator[Halves]:
+                for vectors in encoder.encode(evidence.spelled_passages(), self.cache):
+                    advance(len(vectors))
+                    yield vectors
+
+            return self.scratch.enter_context(WordVectors(passages(), encoder.info.width))
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The parts of a model, and the spans that it finds in each document that it learned from."""
+
+    encoder: Encoder
+    head: bytes
+    decoder: Decoder
+    found: list[list[Span]]
+    report: Mapping[str, str] = field(default_factory=dict)
+
+
+def _warn_of_unknown_text(encoder: Encoder, evidence: Evidence) -> None:
+    step = 1 + sum(len(layout.passages) for layout in evidence.layouts) // _PASSAGES_TO_SAMPLE
+    unknown = total = 0
+    for number, words in enumerate(evidence.spelled_passages()):
+        if number % step == 0:
+            ids, firsts, ends = encoder.split(words)
+            running = np.append(0, np.cumsum(ids == encoder.info.unknown))
+            unknown += int((running[ends] > running[firsts]).sum())
+            total += len(words)
+    if unknown > _UNKNOWN_SHARE_TO_WARN_OF * total:
+        log.warning(
+            "%.0f%% of the words are unknown to the encoder %s, so the model will be poor. Choose "
+            "one for this language with --encoder: google-bert/bert-base-chinese for Chinese, or "
+            "google-bert/bert-base-multilingual-cased for a hundred others.",
+            100 * unknown / total,
+            encoder.info.name,
+        )

@@ -1,0 +1,1 @@
+"""Plain data, laid out for people to read."""

@@ -1,0 +1,1 @@
+"""Tagging, and the model folder. Nothing here needs torch or transformers."""
