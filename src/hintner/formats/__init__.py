@@ -5,6 +5,7 @@ from hintner.formats.output import open_text
 from hintner.formats.read import (
     holds_presence,
     read_annotated,
+    read_phrases,
     read_presence,
     read_strings,
     read_terms,
@@ -14,6 +15,7 @@ from hintner.formats.reading import Reading
 from hintner.formats.sources import Source
 from hintner.formats.write import write_documents
 from hintner.formats.writers.jsonl import to_record
+from hintner.formats.writers.span_table import spreadsheet_text
 from hintner.text.answers import AnsweredRow, PresenceTable
 
 __all__ = [
@@ -26,10 +28,12 @@ __all__ = [
     "holds_presence",
     "open_text",
     "read_annotated",
+    "read_phrases",
     "read_presence",
     "read_strings",
     "read_terms",
     "read_texts",
+    "spreadsheet_text",
     "to_record",
     "write_documents",
 ]

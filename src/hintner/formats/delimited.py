@@ -21,6 +21,7 @@ _EXCEL_HINT = re.compile(r'"?sep=([\t;|,])"?\s*', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"(?=\t|[\r\n]*\Z)')
 _OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+\Z')
 _INSIDE_CELL = re.compile(r'(?:[^"\t]|"")*+')
+_TYPE_NAME = re.compile(r"[^\W\da-z][\w -]+")
 _HEADER_ROWS = 20
 _CELL_LINES = 10_000
 
@@ -38,7 +39,28 @@ def find_separator(file: InputFile, is_name: Callable[[str], bool]) -> str:
         scores[separator] = (named and evenness > 0, evenness)
     best = max(scores, key=scores.__getitem__)
     named, evenness = scores[best]
-    return best if named or evenness >= 0.5 else ONE_COLUMN
+    if named:
+        return best
+    rows = head_rows(file, best)
+    if not evenness or (
+        len(rows[0]) == 1 and is_name(rows[0][0]) and not has_label_column(rows[1:])
+    ):
+        return ONE_COLUMN
+    # Columns of unequal length may leave most rows with one cell, under a row of type names.
+    heads_columns = rows[0][1:] and all(_TYPE_NAME.fullmatch(cell.strip()) for cell in rows[0])
+    return best if evenness >= 0.5 or heads_columns else ONE_COLUMN
+
+
+def has_label_column(rows: list[list[str]]) -> bool:
+    """Whether all rows have several cells, and begin or end with words that look like labels."""
+    if not rows or any(len(row) < 2 for row in rows):
+        return False
+    for edge in (0, -1):
+        cells = [row[edge].strip() for row in rows]
+        wordy = all(len(cell) > 1 and cell[0].isalpha() for cell in cells)
+        if wordy and (len(set(cells)) < len(cells) or all(map(str.isupper, cells))):
+            return True
+    return False
 
 
 def head_rows(file: InputFile, separator: str) -> list[list[str]]:
@@ -64,9 +86,8 @@ def delimited_rows(file: InputFile, separator: str) -> Iterator[Row]:
 def _csv_rows(file: InputFile, lines: Iterator[str], separator: str) -> Iterator[Row]:
     _allow_long_cells()
     # Spaces that open a text are part of it, unless the file puts one after each separator.
-    spaced = any(re.search(rf'[{separator}] +"[^"{separator}]', line) for line in file.head())
-    rows = head_rows(file, separator)
-    spaced = spaced and any(f"{separator} {row[-1]}" in file.first_line() for row in rows[:1])
+    header = next((line for line in file.head() if separator in line.strip(f"{separator}\r\n")), "")
+    spaced = header.count(separator) == header.count(f"{separator} ")
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     number = 1
     try:

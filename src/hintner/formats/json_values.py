@@ -13,6 +13,7 @@ from hintner.formats.notes import shown
 # NaN and Infinity are not JSON, so they must not pass through to the output.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _OPENING = re.compile(r'(\[\s*)?\{\s*("[^"]*"\s*:|$)|\[$')
+_TEXT_PAIR = re.compile(r'\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{')
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _READ_AHEAD = 65_536
 
@@ -61,8 +62,7 @@ class _Cursor:
         self._position += 1
 
     def opens_text_pair(self) -> bool:
-        pair = re.compile(r'\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{')
-        return bool(pair.match(self._text, self._position))
+        return bool(_TEXT_PAIR.match(self._text, self._position))
 
     def value(self) -> Any:
         while True:
@@ -121,8 +121,10 @@ class _Cursor:
 
 def _array_items(cursor: _Cursor) -> Iterator[tuple[str, Any]]:
     cursor.skip()
+    number = 0
     while cursor.peek() != "]":
-        yield cursor.place(), cursor.value()
+        number += 1
+        yield f"{cursor.place()}, record {number}", cursor.value()
         if cursor.peek() == ",":
             cursor.skip()
         elif cursor.peek() != "]":

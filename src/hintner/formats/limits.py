@@ -1,7 +1,10 @@
 """The sizes past which input is refused. docs/formats.md states each of them."""
 
 RECORD_CHARACTERS = 10_000_000
-"""One line, record, sentence, or file that is read as one document."""
+"""One line, record, or file that is read as one document."""
+
+SENTENCE_TOKENS = 500_000
+"""Lines of CoNLL with no blank one among them."""
 
 NESTING = 100
 """Levels of JSON or XML."""

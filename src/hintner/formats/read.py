@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from hintner.errors import HintnerError
-from hintner.formats.catalogue import Format, Kind, format_of
+from hintner.formats.catalogue import Kind, format_of, is_presence_table
 from hintner.formats.files import InputFile
 from hintner.formats.notes import check_label_count, counted, listed, shown
 from hintner.formats.readers import presence_table, records, term_records
 from hintner.formats.reading import Reading
-from hintner.formats.sources import Input, PythonData, Source, items_of, open_inputs
+from hintner.formats.sources import Input, PythonData, Source, is_frame, items_of, open_inputs
 from hintner.progress import log
 from hintner.text.answers import AnsweredRow, PresenceTable
 from hintner.text.document import Document
@@ -40,11 +40,11 @@ def read_terms(source: Source, reading: Reading = _DEFAULTS) -> list[TermList]:
     """A list for each file, and one for the Python data. Repeated rows count once."""
     lists = []
     data: list[Any] = []
-    for item in items_of(source):
+    for item in [source] if is_frame(source) else items_of(source):
         if isinstance(item, str | os.PathLike):
             label, path = _split_label(item)
             lists.append(_term_list(InputFile(path, reading), label))
-        elif isinstance(item, Mapping) and _are_paths(item.values()):
+        elif isinstance(item, Mapping) and item and _are_paths(item.values()):
             lists.extend(_term_list(InputFile(Path(item[key]), reading), key) for key in item)
         else:
             data.append(item)
@@ -56,6 +56,11 @@ def read_terms(source: Source, reading: Reading = _DEFAULTS) -> list[TermList]:
 def read_strings(source: Source, reading: Reading = _DEFAULTS) -> list[str]:
     """The distinct strings of plain lists, in order."""
     return _strings(source, reading, "strings")
+
+
+def read_phrases(source: Source, reading: Reading = _DEFAULTS) -> list[str]:
+    """The distinct phrases of plain lists, and those that AutoPhrase scored highly."""
+    return _strings(source, reading, "phrases")
 
 
 def read_presence(source: Source, reading: Reading = _DEFAULTS) -> list[PresenceTable]:
@@ -75,20 +80,12 @@ def read_presence(source: Source, reading: Reading = _DEFAULTS) -> list[Presence
 
 def holds_presence(path: Source, reading: Reading = _DEFAULTS) -> bool:
     """Whether this is a yes/no table rather than spans. A pipe is not looked at: it holds spans."""
-    from hintner.formats.catalogue import JSON, PLAIN, TABLE, recognise
-
     if isinstance(path, Iterator):
         return False
     first = next(open_inputs(path, reading, strings_are_paths=True), None)
-    if isinstance(first, InputFile):
-        if first.is_stdin or not first.path.is_file():
-            return False
-        format = recognise(first)
-        if format is PLAIN:
-            return presence_table.has_text_column(first)
-        if format is not JSON:
-            return format.presence is not None or format is TABLE
-    return first is not None and records.lacks_spans(first)
+    if isinstance(first, InputFile) and (first.is_stdin or not first.path.is_file()):
+        return False
+    return first is not None and is_presence_table(first)
 
 
 def _documents(source: Input, kind: Kind) -> Iterator[Document]:
@@ -180,7 +177,7 @@ def _reader(source: Input, kind: Kind) -> Iterator[tuple[str, Any]]:
     if isinstance(source, PythonData):
         yield "", _PYTHON_READERS[kind]
     else:
-        format: Format = format_of(source, kind)
+        format = format_of(source, kind)
         yield format.title, getattr(format, kind)
     source.notes.report()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hintner.errors import HintnerError
-from hintner.formats import limits
+from hintner.formats import limits, workbooks
 from hintner.formats.delimited import SEPARATORS, Row, delimited_rows, find_separator
 from hintner.formats.files import InputFile
 from hintner.formats.notes import counted, listed, shown
@@ -17,18 +17,21 @@ TEXT_NAMES = (
     *("text", "sentence", "texts", "sentences", "content", "body", "document", "passage"),
     *("utterance", "query", "review", "message", "abstract", "文本", "句子", "内容"),
 )
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 _HEAD_ROWS = 20
 
 
 class Table:
-    """The rows that are not empty. `head` has the first few, among which a header may be."""
+    """The rows that are not empty. `head` has the first few, among which a header may be.
+
+    `title` is the name of the file or sheet, which labels terms that have no other label.
+    """
 
     def __init__(self, source: Input, rows: Iterable[Row], at: Callable[[int], str]) -> None:
         self.source = source
         self.at = at
         self.name = source.name
+        self.title = source.stem if isinstance(source, InputFile) else None
         self._rows = (row for row in rows if "".join(row[1]).strip())
         self.head = list(itertools.islice(self._rows, _HEAD_ROWS))
         for number, cells in self.head:
@@ -79,8 +82,39 @@ class Table:
 
 
 def file_tables(file: InputFile, is_name: Callable[[str], bool]) -> Iterator[Table]:
-    """The table of a CSV or TSV file, or one for each sheet that has cells."""
-    yield delimited_table(file, find_separator(file, is_name))
+    """The table of a CSV or TSV file, or those of a workbook.
+
+    Of several sheets, those with a known column name are read; if there are none, the first.
+    """
+    if file.suffix not in workbooks.SUFFIXES:
+        yield delimited_table(file, find_separator(file, is_name))
+        return
+    sheets = [_sheet_table(file, *sheet) for sheet in workbooks.read_sheets(file).items()]
+    sheets = [sheet for sheet in sheets if sheet.head]
+    named = [sheet for sheet in sheets if any(any(map(is_name, row)) for _, row in sheet.head)]
+    for sheet in sheets:
+        if sheet in (named or sheets[:1]):
+            file.layout.append(f"sheet {shown(sheet.title)}")
+            sheet.title = sheet.title if named[1:] else file.stem
+            yield sheet
+        else:
+            file.notes.count("sheets not used, for want of a known header", shown(sheet.title))
+
+
+def _sheet_table(file: InputFile, title: str, cells: list[list[Any]]) -> Table:
+    def at(number: int) -> str:
+        return f"{file.name}, sheet {shown(title)}, row {number}"
+
+    def rows() -> Iterator[Row]:
+        for number, row in enumerate(cells, 1):
+            for date in filter(workbooks.is_date, row):
+                advice = "If these were typed as words, format the cells as text and retype them."
+                file.notes.count("cells that Excel holds as dates", f"{at(number)}, {date}", advice)
+            yield number, [cell_text(value) for value in row]
+
+    table = Table(file, rows(), at)
+    table.title = title
+    return table
 
 
 def delimited_table(file: InputFile, separator: str) -> Table:
@@ -138,6 +172,8 @@ def text_names(source: Input) -> Sequence[str]:
 
 def take_text_header(table: Table) -> tuple[list[str], int]:
     """The header of a table of texts, and the column that holds them."""
+    if not table.head:
+        raise HintnerError(f"{table.name}: there are no rows. Check that it is the right file.")
     names = text_names(table.source)
     found = [
         (index, column)
@@ -145,7 +181,7 @@ def take_text_header(table: Table) -> tuple[list[str], int]:
         if (column := find_column(cells, names)) is not None
     ]
     if not found:
-        widest = max((cells for _, cells in table.head), key=count_filled, default=[])
+        widest = max((cells for _, cells in table.head), key=count_filled)
         raise no_text_column(table.name, table.source, widest)
     # A title that reads "Sentences" has fewer cells than the header below it.
     index, column = next((at for at in found if count_filled(table.head[at[0]][1]) > 1), found[0])

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from hintner.errors import HintnerError
 from hintner.formats import limits
-from hintner.formats.files import InputFile, too_long
+from hintner.formats.files import InputFile
 from hintner.formats.notes import shown
 from hintner.formats.tags import (
     OUTSIDE,
+    Tag,
     are_characters,
     join_tokens,
     not_a_tag,
@@ -18,8 +19,8 @@ from hintner.formats.tags import (
 )
 from hintner.text.document import Document
 
-_Sentence = list[tuple[int, str, str]]
-"""Line number, token and tag. The tag is "" where a line has only one field."""
+_Sentence = list[tuple[int, list[str]]]
+"""The number and the fields of each line."""
 
 _COMMENT = re.compile(r"# ?[\w.:-]+ ?=( |$)|# (newdoc|newpar|id)\b")
 _SPACES = re.compile(" +")
@@ -53,46 +54,64 @@ def read_texts(file: InputFile) -> Iterator[Document]:
 
 def _documents(file: InputFile, *, with_tags: bool) -> Iterator[Document]:
     sentences = _sentences(file)
-    # One decision for the file, so that "3D" in a Chinese file is not read as "3 D".
+    # These are decided once for the file, so that "3D" in a Chinese file is not read as "3 D".
     first = list(itertools.islice(sentences, _SENTENCES_TO_JUDGE))
-    unspaced = are_characters([token for sentence in first for _, token, _ in sentence])
+    column = 1 if _are_numbered(first) else 0
+    unspaced = are_characters([fields[column] for sentence in first for _, fields in sentence])
+    if column:
+        file.layout.append("numbered lines, with the token in column 2")
+    if unspaced:
+        file.layout.append("characters joined without spaces")
     known = {"O": OUTSIDE}
     for sentence in itertools.chain(first, sentences):
-        tokens = [token for _, token, _ in sentence]
+        tokens = [fields[min(column, len(fields) - 1)] for _, fields in sentence]
         text, extents = join_tokens(tokens, "" if unspaced else " ")
         origin = file.at(sentence[0][0])
-        if not with_tags:
+        if with_tags:
+            tags = [_tag(fields[column:] or fields, known, file, at) for at, fields in sentence]
+            yield tagged_document(text, extents, tags, origin)
+        else:
             yield Document(text, tokens=extents, origin=origin)
-            continue
-        for number, token, tag in sentence:
-            if not tag:
-                raise HintnerError(
-                    f"{file.at(number)}: the token {shown(token)} has no tag. "
-                    "End each line with one: O for no entity, UNK for unknown."
-                )
-            if tag not in known:
-                if (meaning := parse_tag(tag, file.reading.tag_names)) is None:
-                    raise not_a_tag(tag, file.reading.tag_names, file.at(number))
-                known[tag] = meaning
-        yield tagged_document(text, extents, [known[tag] for _, _, tag in sentence], origin)
+
+
+def _tag(fields: list[str], known: dict[str, Tag], file: InputFile, number: int) -> Tag:
+    if len(fields) == 1:
+        raise HintnerError(
+            f"{file.at(number)}: the token {shown(fields[0])} has no tag. "
+            "End each line with one: O for no entity, UNK for unknown."
+        )
+    tag = fields[-1]
+    if tag not in known:
+        if (meaning := parse_tag(tag, file.reading.tag_names)) is None:
+            raise not_a_tag(tag, file.reading.tag_names, file.at(number))
+        known[tag] = meaning
+    return known[tag]
+
+
+def _are_numbered(sentences: list[_Sentence]) -> bool:
+    """Files after CoNLL-U count the tokens in their first column."""
+    return any(len(sentence) > 1 for sentence in sentences) and all(
+        len(fields) > 2 and fields[0] == str(index)
+        for sentence in sentences
+        for index, (_, fields) in enumerate(sentence, 1)
+    )
 
 
 def _sentences(file: InputFile) -> Iterator[_Sentence]:
     sentence: _Sentence = []
-    size = 0
-    numbered = False
     for number, line in file.lines():
         fields = _fields(line)
         if not fields or fields[0] == "-DOCSTART-":
             if sentence:
                 yield sentence
-            sentence, size = [], 0
+            sentence = []
         elif sentence or not _is_comment(line, fields):
-            if not sentence:
-                numbered = False
-            sentence.append((number, fields[numbered], fields[-1] if fields[1:] else ""))
-            if (size := size + len(line) + 1) > limits.RECORD_CHARACTERS:
-                raise too_long(file.at(sentence[0][0]), "sentence")
+            sentence.append((number, fields))
+            if len(sentence) > limits.SENTENCE_TOKENS:
+                raise HintnerError(
+                    f"{file.at(sentence[0][0])}: this sentence has more than "
+                    f"{limits.SENTENCE_TOKENS:,} tokens. Put a blank line after each sentence."
+                )
     if sentence:
         yield sentence
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hintner.errors import HintnerError
 from hintner.formats.delimited import Row
@@ -110,8 +109,8 @@ def _answers(table: Table) -> PresenceTable:
     answered = []
     for (number, cells), given in zip(rows, answers, strict=True):
         fields = {header[column]: cells[column] for column in unused if header[column]}
-        document = Document(cells[text_column], origin=table.at(number))
-        answered.append(AnsweredRow(replace(document, fields=fields), given))
+        document = Document(cells[text_column], fields=fields, origin=table.at(number))
+        answered.append(AnsweredRow(document, given))
     return PresenceTable(table.name, labels, answered)
 
 
@@ -195,12 +194,3 @@ def _note_one_sided(table: Table, labels: tuple[str, ...], answers: list[dict[st
             table.source.notes.count(
                 "types without a single no", shown(label), advice if None in given else ""
             )
-
-
-def has_text_column(file: InputFile) -> bool:
-    """Whether a file of no telling name is a table with a column of texts."""
-    names = text_names(file)
-    table = next(file_tables(file, lambda cell: name_key(cell) in names))
-    return any(
-        len(cells) > 1 and find_column(cells, names) is not None for _, cells in table.head[:5]
-    )

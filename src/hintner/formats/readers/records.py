@@ -1,5 +1,6 @@
 """JSON records and Python dicts: tell each one's dialect, and hand it to that reader."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,11 +10,19 @@ from hintner.errors import HintnerError
 from hintner.formats.files import InputFile
 from hintner.formats.json_values import json_values
 from hintner.formats.notes import shown
-from hintner.formats.readers import span_record, token_record
+from hintner.formats.readers import doccano, label_studio, prodigy, span_record, token_record
 from hintner.formats.sources import Input
 from hintner.text.document import Document
 
-_DIALECTS = (token_record.DIALECT, span_record.DIALECT)
+_DIALECTS = (
+    label_studio.DIALECT,
+    label_studio.FLAT_DIALECT,
+    prodigy.DIALECT,
+    token_record.DIALECT,
+    doccano.DIALECT,
+    span_record.DIALECT,
+)
+_RECORDS_TO_JUDGE = 1_000
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -27,6 +36,9 @@ def read_texts(source: Input) -> Iterator[Document]:
     for place, item in records_of(source):
         if isinstance(item, str):
             document = Document(item, origin=place)
+        elif item is None or (isinstance(item, float) and item != item):
+            source.notes.count("records with no text", place)
+            document = Document("", origin=place)
         elif isinstance(item, Document):
             document = replace(item, spans=[], unknown=[], origin=item.origin or place)
         else:
@@ -73,9 +85,11 @@ def _whole_characters(document: Document, source: Input) -> Document:
 
 
 def lacks_spans(source: Input) -> bool:
-    """Whether the first record is of no dialect that marks spans."""
-    for place, item in records_of(source):
-        if isinstance(item, Mapping) and "spans" not in item:
-            return _dialect(_as_record(item, place), source) is span_record.DIALECT
-        break
+    """Whether the records are of no dialect that marks spans."""
+    for _, item in itertools.islice(records_of(source), _RECORDS_TO_JUDGE):
+        if not isinstance(item, Mapping) or "spans" in item:
+            return False
+        dialect = _dialect(item, source)
+        if dialect is not doccano.DIALECT or not doccano.marks_nothing(item):
+            return dialect is span_record.DIALECT
     return False

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hintner.errors import HintnerError
-from hintner.formats.delimited import SEPARATORS, head_rows
+from hintner.formats.delimited import SEPARATORS, has_label_column, head_rows
 from hintner.formats.files import InputFile
 from hintner.formats.notes import shown
 from hintner.formats.readers.term_table import is_column_name, table_terms
@@ -19,7 +19,7 @@ def read_strings(file: InputFile) -> Iterator[str]:
 def read_terms(file: InputFile, label: str | None) -> Iterator[Term]:
     """A term a line, unless the file is plainly a table under another name."""
     if separator := _table_separator(file, label):
-        yield from table_terms(delimited_table(file, separator), label, file.stem)
+        yield from table_terms(delimited_table(file, separator), label)
         return
     if label is None:
         if file.is_stdin:
@@ -40,19 +40,10 @@ def _table_separator(file: InputFile, label: str | None) -> str | None:
         if full and 2 * len(full) >= len(rows):
             if separator == "\t" or sum(map(is_column_name, full[0])) > 1:
                 return separator
-            if label is None and len(full) == len(rows) and _ends_in_labels(full):
+            if label is None and len(full) == len(rows) and has_label_column(full):
                 raise HintnerError(
                     f"{file.name}: is {shown(file.first_line())} one term, or a term and its "
                     "label? For one term a line, give the file as LABEL=FILE. For a table, "
                     "rename it to .csv."
                 )
     return None
-
-
-def _ends_in_labels(rows: list[list[str]]) -> bool:
-    for edge in (0, -1):
-        cells = [row[edge].strip() for row in rows]
-        wordy = all(len(cell) > 1 and cell[0].isalpha() for cell in cells)
-        if wordy and (len(set(cells)) < len(cells) or all(map(str.isupper, cells))):
-            return True
-    return False

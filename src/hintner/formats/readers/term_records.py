@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hintner.errors import HintnerError
-from hintner.formats.files import InputFile
 from hintner.formats.notes import shown
 from hintner.formats.readers.records import records_of
-from hintner.formats.readers.term_table import table_terms
+from hintner.formats.readers.ruler_pattern import pattern_text
+from hintner.formats.readers.term_table import is_column_name, table_terms
 from hintner.formats.sources import Input
 from hintner.formats.tables import cell_text, record_table
 from hintner.text.terms import Term
@@ -19,11 +19,9 @@ def read_terms(source: Input, label: str | None) -> Iterator[Term]:
     """The terms of every value. `label` is the one given as LABEL=FILE."""
     rows = []
     for place, item in records_of(source):
-        if (
-            isinstance(item, Mapping)
-            and any(map(_is_collection, item.values()))
-            and "label" not in item
-        ):
+        if isinstance(item, Mapping) and "pattern" in item:
+            yield from _ruler_term(item, label, place, source)
+        elif _is_by_label(item):
             for name, texts in item.items():
                 yield from _terms_of_type(label or name, texts, place, source)
         elif isinstance(item, Mapping):
@@ -34,13 +32,31 @@ def read_terms(source: Input, label: str | None) -> Iterator[Term]:
             yield from _term(item[0], label or item[1], (*item, None)[2], place, source)
         else:
             raise HintnerError(f"{place}: {shown(item)} is not a term with a label. {_SHAPES}")
-    if len(rows) == 1 and not any(key in rows[0][1] for key in ("term", "label", "text", "name")):
+    if len(rows) == 1 and not any(
+        is_column_name(str(key)) or str(key) == "0" for key in rows[0][1]
+    ):
         raise HintnerError(f"{rows[0][0]}: which is the label in {shown(rows[0][1])}? {_SHAPES}")
     if rows:
         table = record_table(source, rows)
         if all(cell.isdigit() for _, cells in table.head[:1] for cell in cells):
             del table.head[:1]  # pandas numbers the columns of a frame that has no header.
-        yield from table_terms(table, label, source.stem if isinstance(source, InputFile) else None)
+        yield from table_terms(table, label)
+
+
+def _ruler_term(
+    record: Mapping[str, Any], label: str | None, place: str, source: Input
+) -> Iterator[Term]:
+    source.layout[:] = ["EntityRuler patterns"]
+    if (text := pattern_text(record["pattern"], place, source.notes)) is not None:
+        yield from _term(text, label or record.get("label"), record.get("id"), place, source)
+
+
+def _is_by_label(item: Any) -> bool:
+    if not isinstance(item, Mapping) or any(
+        is_column_name(str(key)) and not _is_collection(item[key]) for key in item
+    ):
+        return False
+    return any(map(_is_collection, item.values()))
 
 
 def _is_collection(value: Any) -> bool:
@@ -48,6 +64,8 @@ def _is_collection(value: Any) -> bool:
 
 
 def _terms_of_type(label: Any, texts: Any, place: str, source: Input) -> Iterator[Term]:
+    if label in ("term", "label"):
+        raise HintnerError(f"{place}: {shown(label)} names a column, not a type. {_SHAPES}")
     if not _is_collection(texts):
         raise HintnerError(f"{place}: {shown(label)} has {shown(texts)}, not a list. {_SHAPES}")
     for text in texts:

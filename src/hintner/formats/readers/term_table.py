@@ -39,11 +39,11 @@ def is_column_name(cell: str) -> bool:
 def read_terms(file: InputFile, label: str | None) -> Iterator[Term]:
     """The terms of each table in the file. `label` is the one given as LABEL=FILE."""
     for table in file_tables(file, is_column_name):
-        yield from table_terms(table, label, file.stem)
+        yield from table_terms(table, label)
 
 
-def table_terms(table: Table, label: str | None, fallback: str | None) -> Iterator[Term]:
-    """The terms of one table. `fallback` labels them if nothing else does."""
+def table_terms(table: Table, label: str | None) -> Iterator[Term]:
+    """The terms of one table."""
     if not table.head:
         return
     if (index := _header_index(table)) is not None:
@@ -60,7 +60,7 @@ def table_terms(table: Table, label: str | None, fallback: str | None) -> Iterat
     if columns.label is not None:
         yield from _labelled_terms(table, rows, columns.term, columns.label, columns.id)
         return
-    if not (name := label or fallback):
+    if not (name := label or table.title):
         raise HintnerError(f"{table.name}: the terms have no labels. Add a column named 'label'.")
     if label is None:
         table.source.layout.append(f"no labels, so they are named {shown(name)}")
@@ -78,6 +78,13 @@ def _header_index(table: Table) -> int | None:
         if term is not None and find_column(_without(cells, term), _LABEL_NAMES) is not None:
             return index if _is_header(rows, index, term) else None
     index = _first_full_row(rows)
+    if count_filled(rows[index]) == 1:
+        alone = (
+            at
+            for at, cells in enumerate(rows[:5])
+            if find_column(cells, _TERM_NAMES[:2]) is not None
+        )
+        index = next(alone, index)
     column = find_column(rows[index], (*_TERM_NAMES, *_LABEL_NAMES))
     if column is None or any(
         row[column:][:1] == [rows[index][column]] for row in rows[index + 1 :]
@@ -182,6 +189,10 @@ def _has_column_per_type(rows: list[Row]) -> bool:
         return False
     if any(name in cells for name, cells in zip(names, below, strict=True)):
         return False
+    if len({(name.isupper(), name.islower()) for name in names}) > 1 and any(
+        all(map(str.isupper, cells)) for cells in below if cells
+    ):
+        return False
     stands_out = any(
         all(map(style, names)) and not any(all(map(style, cells)) for cells in below if cells)
         for style in (str.isupper, lambda cell: cell[0].isupper())
@@ -234,7 +245,7 @@ def _split_labels(cell: str, alone: set[str]) -> list[str]:
 
 
 def _describe(table: Table, header: list[str], rows: list[Row], columns: _Columns) -> None:
-    if len(header) > 1:
+    if header != ["column 1"]:
         for what, column in zip(("terms", "labels", "ids"), columns, strict=True):
             if column is not None:
                 table.source.layout.append(f"{what} in {shown(header[column])}")

@@ -1,10 +1,14 @@
 """A table with a column of texts: each row is a document."""
 
+import re
 from collections.abc import Iterator
 
+from hintner.formats.delimited import SEPARATORS
 from hintner.formats.files import InputFile
 from hintner.formats.tables import file_tables, name_key, take_text_header, text_names
 from hintner.text.document import Document
+
+_NAME = r'"?([\w-]+( [\w-]+)?)?"?'
 
 
 def read_texts(file: InputFile) -> Iterator[Document]:
@@ -22,6 +26,22 @@ def read_texts(file: InputFile) -> Iterator[Document]:
             if not cells[text_column].strip():
                 file.notes.count("rows with no text", table.at(number))
             yield Document(cells[text_column], fields=fields, origin=table.at(number))
+
+
+def has_header(file: InputFile) -> bool:
+    """Whether a file whose name says nothing is a table of texts.
+
+    Prose has commas too, so the first line must be short names, the text's among them.
+    """
+    names = text_names(file)
+    chosen = file.reading.text_column is not None
+    for separator in SEPARATORS:
+        cells = file.first_line().split(separator)
+        if not any(name_key(cell) in names for cell in cells):
+            continue
+        if chosen or (cells[1:] and all(re.fullmatch(_NAME, cell) for cell in cells)):
+            return True
+    return False
 
 
 def _field_names(header: list[str]) -> list[str]:

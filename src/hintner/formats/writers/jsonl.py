@@ -31,7 +31,7 @@ def to_record(document: Document) -> dict[str, Any]:
 
 def to_json(value: object) -> str:
     """JSON on one line, with text left readable."""
-    line = json.dumps(value, ensure_ascii=False, default=str)
+    line = json.dumps(value, ensure_ascii=False, default=_plain)
     return line if line.isascii() else line.translate(_LINE_BREAKS)
 
 
@@ -42,6 +42,11 @@ def write(documents: Iterable[Document], out: Path | None, notes: Notes) -> None
             if "text" in document.fields:
                 notes.count("fields named 'text' replaced by the tagged text", document.origin)
             stream.write(to_json(to_record(document)) + "\n")
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays have `tolist`. Dates and the like become strings."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _span_record(span: Span, text: str) -> dict[str, Any]:
