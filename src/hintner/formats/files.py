@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 from hintner.errors import HintnerError
 from hintner.formats import limits
@@ -166,7 +166,7 @@ class _Unpacked(io.RawIOBase):
                 f"{self._name}: unpacks to more than {limits.GZIP_RATIO} times its size. "
                 "If that is right, unpack it first."
             )
-        return cast(int, size)
+        return size
 
 
 def too_long(place: str, what: str) -> HintnerError:

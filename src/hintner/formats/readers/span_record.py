@@ -135,7 +135,7 @@ def _span_object(item: Record, place: str) -> Span:
     span, *others = (stated_span(start, end, name, item.get("text"), place) for name in names)
     allowed = tuple(dict.fromkeys(each.label for each in (span, *others)))
     score = item.get("score")
-    if score is not None and not (isinstance(score, numbers.Real) and abs(score) < 1e300):
+    if score is not None and not (isinstance(score, numbers.Real) and abs(item["score"]) < 1e300):
         raise HintnerError(f"{place}: the score {shown(score)} is not a number.")
     return replace(
         span,

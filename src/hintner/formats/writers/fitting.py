@@ -14,7 +14,7 @@ def aligned_words(document: Document, notes: Notes) -> list[Extent]:
     words = split_words(document.text) if document.tokens is None else document.tokens
     marked = [(span.start, span.end) for span in document.spans] + document.unknown
     edges = sorted({edge for extent in marked for edge in extent})
-    pieces = []
+    pieces: list[Extent] = []
     for start, end in words:
         inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         if inside:
