@@ -49,6 +49,11 @@ def test_too_many_labels():
         list(read_annotated({"text": "a", "spans": [[0, 1, f"L{number}"]]} for number in numbers))
 
 
+def test_spans_nested_too_deep():
+    with pytest.raises(HintnerError, match="spans are nested more than 100 deep"):
+        list(read_annotated({"text": "a" * 999, "spans": [[n, 999, "A"] for n in range(200)]}))
+
+
 def test_too_many_columns(save):
     with pytest.raises(HintnerError, match="2,000 columns"):
         read_terms(save("a.csv", "a," * 3000))

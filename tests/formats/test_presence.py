@@ -18,7 +18,8 @@ def answers(source):
     [
         ("a.csv", ',text,DRUG,PAIN\n0,"a, b",1,0\n1,c,0,1\n'),
         ("a.csv", "Round 2;;\n\nDRUG;SENTENCE;PAIN\n1,00;a, b;FALSCH\nnein;c;✓\n;;\n"),
-        ("a.txt", "text\tDRUG\tPAIN\tsource\r\na, b\tY\tN\tweb\r\nc\tN\tY\tfax\r\n"),
+        ("a.txt", "text\tDRUG\tPAIN\ttype\r\na, b\tY\tN\tweb\r\nc\tN\tY\tfax\r\n"),
+        ("a.csv", "text;DRUG;PAIN\na, b;1.00E+00;０\nc;0.0;✔️\n"),
         ("a.csv", "text|Label\na, b|DRUG\nc|['PAIN']\n"),
         ("a.jsonl", [{"text": text, **given} for text, given in EXPECTED]),
         ("a.jsonl", [{"text": text, "labels": given} for text, given in EXPECTED]),

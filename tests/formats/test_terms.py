@@ -29,6 +29,8 @@ def pairs(source):
         ";;\n;term;label;\n;aspirin;DRUG;\n;term;label\n;1,4-dioxane;DRUG\n;back pain;SYMPTOM",
         ";term;group\n0;aspirin;DRUG\n1;1,4-dioxane;DRUG\n2;back pain;SYMPTOM\n",
         "Exported;today\nname;type\naspirin;DRUG\n1,4-dioxane;DRUG\nback pain;SYMPTOM\n",
+        "term;label\naspirin;DRUG\n\ufeffterm;label\n1,4-dioxane;DRUG\nback pain;SYMPTOM\n",
+        "DRUG;SYMPTOM;Remarks\naspirin;back pain;ok\n1,4-dioxane;;ok\n",
         "DRUG;SYMPTOM\naspirin;back pain\n1,4-dioxane;\n",
         "Ward list\nDRUG\tSYMPTOM\naspirin\tback pain\n1,4-dioxane\n",
     ],
@@ -67,6 +69,14 @@ def test_a_label_can_be_given_with_the_file(save):
     assert pairs(str(path)) == {("1,4-dioxane", "a=b"), ('"x" ray', "a=b")}
 
 
+def test_a_given_label_never_cuts_a_term_at_its_comma(save, notes):
+    content = "Adams, John\nAdams, Abigail\n"
+    assert ("Adams, John", "P") in pairs(f"P={save('a.txt', content)}")
+    assert "may have columns" in notes.text
+    with pytest.raises(HintnerError, match="cannot tell"):
+        pairs(f"P={save('a.csv', content)}")
+
+
 def test_one_column_needs_no_quotation_marks(save):
     path = save("solvent.csv", "Term\n1,4-dioxane\nN,N-dimethylformamide\n")
     assert pairs(path) == {("1,4-dioxane", "solvent"), ("N,N-dimethylformamide", "solvent")}
@@ -90,6 +100,11 @@ def test_data_that_looks_like_a_header_is_data(save):
 def test_a_first_row_that_may_be_a_header_is_reported(save, notes):
     read_terms(save("t.csv", "Wirkstoff,Gruppe\naspirin,Drug\ncodeine,Drug"))
     assert "If this is a header" in notes.text
+
+
+def test_labels_that_look_the_same_are_the_same(save):
+    path = save("t.csv", "term,label\na,Caf\xe9 name\nb,Cafe\u0301\xa0name\n")
+    assert pairs(path) == {("a", "Café name"), ("b", "Café name")}
 
 
 def test_a_label_with_commas_and_spaces_is_one_label(save):

@@ -31,6 +31,7 @@ def test_each_line_with_anything_on_it_is_a_document(save, end):
     "content",
     [
         "Plan B\nVitamin E\n",
+        "Review|Part 1\nHello, you\n",
         "Review, then sign.\nok\n",
         "{laughs} well\n",
         "[1] See\n",

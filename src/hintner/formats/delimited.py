@@ -70,7 +70,7 @@ def head_rows(file: InputFile, separator: str) -> list[list[str]]:
         rows: Iterable[list[str]] = (cells for _, cells in _tab_rows(file.head()))
     else:
         rows = csv.reader(file.head(), delimiter=separator, skipinitialspace=True)
-    return [row for row in rows if "".join(row).strip()]
+    return [row[: limits.COLUMNS] for row in rows if "".join(row).strip()]
 
 
 def delimited_rows(file: InputFile, separator: str) -> Iterator[Row]:

@@ -7,7 +7,7 @@ SENTENCE_TOKENS = 500_000
 """Lines of CoNLL with no blank one among them."""
 
 NESTING = 100
-"""Levels of JSON or XML."""
+"""Levels of JSON or XML, or of spans within spans."""
 
 LABELS = 1_000
 """Different labels in one file."""

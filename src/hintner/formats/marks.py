@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from hintner.errors import HintnerError
+from hintner.formats import limits
+from hintner.formats.labels import label_name
 from hintner.formats.notes import Notes, shown
 from hintner.text.document import Extent, Span
 
@@ -23,7 +25,7 @@ def stated_span(start: Any, end: Any, label: Any, text: Any, place: str) -> Span
             f"{place}: span {first}-{last} has the label {shown(label)}. "
             "Give each span the name of its type."
         )
-    return Span(first, last, label.strip(), text if isinstance(text, str) else "")
+    return Span(first, last, label_name(label), text if isinstance(text, str) else "")
 
 
 def offset(value: Any, place: str) -> int:
@@ -40,6 +42,10 @@ def offset(value: Any, place: str) -> int:
 
 def settle_spans(text: str, stated: list[Span], place: str, notes: Notes) -> list[Span]:
     """Check spans against the text, trim their white space, and keep the longer of any overlap."""
+    if sum(min(span.end - span.start, len(text)) for span in stated) > limits.NESTING * len(text):
+        raise HintnerError(
+            f"{place}: spans are nested more than {limits.NESTING} deep. Keep the outer ones."
+        )
     if wrong := next((span for span in stated if not fits(text, span)), None):
         converted = from_utf16(text, stated)
         if converted is None:

@@ -1,10 +1,8 @@
 """Totals of what a reader or writer left out or changed, and the wording that messages share."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from hintner.errors import HintnerError
-from hintner.formats import limits
 from hintner.progress import log
 
 _EXAMPLES = 5
@@ -48,12 +46,3 @@ def listed(values: Iterable[object], most: int = 12) -> str:
 def counted(number: int, noun: str) -> str:
     """The number with its noun, as in "1 term" and "2,000 terms"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def check_label_count(labels: Collection[str], place: str) -> None:
-    """Refuse more labels than any real task has."""
-    if len(labels) > limits.LABELS:
-        raise HintnerError(
-            f"{place}: more than {limits.LABELS:,} different labels, such as {listed(labels, 3)}. "
-            "Labels are entity types: check that identifiers or terms are not in their place."
-        )

@@ -1,5 +1,6 @@
 """Read each kind of input from any source, and say how it was read."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +12,8 @@ from typing import Any
 from hintner.errors import HintnerError
 from hintner.formats.catalogue import Kind, format_of, is_presence_table
 from hintner.formats.files import InputFile
-from hintner.formats.notes import check_label_count, counted, listed, shown
+from hintner.formats.labels import check_label_count, label_name
+from hintner.formats.notes import counted, listed, shown
 from hintner.formats.readers import presence_table, records, term_records
 from hintner.formats.reading import Reading
 from hintner.formats.sources import Input, PythonData, Source, is_frame, items_of, open_inputs
@@ -117,12 +119,12 @@ def _split_label(item: str | os.PathLike[str]) -> tuple[str | None, Path]:
     label, _, path = os.fspath(item).partition("=")
     if label.strip() and path and not os.path.lexists(item):
         # The shell does not expand a tilde after the equals sign.
-        return label.strip(), Path(os.path.expanduser(path))  # noqa: PTH111
+        return label_name(label), Path(os.path.expanduser(path))  # noqa: PTH111
     return None, Path(item)
 
 
 def _term_list(source: Input, label: str | None) -> TermList:
-    with _reader(source, "terms") as (title, read):
+    with _reader(source, "terms") as (title, read), _collector_paused():
         terms: list[Term] = list(dict.fromkeys(read(source, label)))
         labels = dict.fromkeys(term.label for term in terms)
         check_label_count(labels, source.name)
@@ -130,6 +132,18 @@ def _term_list(source: Input, label: str | None) -> TermList:
             _note_shared_terms(source, terms)
         _summarise(source, title, len(terms), "term", f" labelled {listed(labels)}")
     return TermList(source.name, terms)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and scanning a million of them again and again doubles the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _note_shared_terms(source: Input, terms: list[Term]) -> None:

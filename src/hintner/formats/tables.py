@@ -17,6 +17,7 @@ TEXT_NAMES = (
     *("text", "sentence", "texts", "sentences", "content", "body", "document", "passage"),
     *("utterance", "query", "review", "message", "abstract", "文本", "句子", "内容"),
 )
+NOTE_NAMES = ("note", "notes", "comment", "comments", "remark", "remarks", "备注")
 
 _HEAD_ROWS = 20
 
@@ -56,14 +57,15 @@ class Table:
     def rows(self, header: Sequence[str], *, named: bool = True) -> Iterator[Row]:
         """The remaining rows, each as wide as the header. Repeats of the header are skipped."""
         width = len(header)
-        first = header[0] if named else None
+        # Files that were joined end to end repeat the header, byte-order mark and all.
+        firsts = (header[0], f"\ufeff{header[0]}") if named else ()
         for row in itertools.chain(self.head, self._rows):
             number, cells = row
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
                     raise self._too_wide(row, width, "the header" if named else "the first row")
                 cells[:] = (cells + [""] * width)[:width]
-            if cells[0].strip() == first and [cell.strip() for cell in cells] == header:
+            if cells[0].strip() in firsts and [cell.strip() for cell in cells[1:]] == header[1:]:
                 self.source.notes.count("repeats of the header skipped", self.at(number))
             else:
                 yield row

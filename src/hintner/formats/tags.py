@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from hintner.errors import HintnerError
+from hintner.formats.labels import label_name
 from hintner.formats.notes import shown
 from hintner.text.document import Document, Extent, Span
 
@@ -35,7 +36,7 @@ def parse_tag(tag: str, names: Sequence[str] = ()) -> Tag | None:
     if tag.upper() in ("UNK", "-", "-100"):
         return UNKNOWN
     if match := _ENTITY_TAG.fullmatch(tag):
-        return Tag(match[1].upper(), (match[2] or _UNTYPED_LABEL).strip())
+        return Tag(match[1].upper(), label_name(match[2] or _UNTYPED_LABEL))
     return None
 
 

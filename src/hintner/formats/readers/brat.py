@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hintner.errors import HintnerError
 from hintner.formats.files import InputFile
+from hintner.formats.labels import label_name
 from hintner.formats.marks import fits, settle_spans, unknown_outside
 from hintner.formats.notes import Notes, shown
 from hintner.formats.readers.folder import files_in
@@ -81,7 +82,7 @@ def _document(file: InputFile, notes: Notes) -> Document:
             notes.count("discontinuous spans read as unknown", f"{place}, {name}")
             unknown.append((start, end))
         else:
-            spans.append(Span(start, end, label))
+            spans.append(Span(start, end, label_name(label)))
     spans = settle_spans(text, spans, file.name, notes)
     return replace(document, spans=spans, unknown=unknown_outside(text, unknown, spans))
 

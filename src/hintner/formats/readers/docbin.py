@@ -9,6 +9,7 @@ from hintner.errors import HintnerError
 from hintner.formats import limits
 from hintner.formats.extras import import_spacy
 from hintner.formats.files import InputFile, too_big, too_long
+from hintner.formats.labels import label_name
 from hintner.formats.marks import settle_spans, unknown_outside
 from hintner.text.document import Document, Span
 
@@ -52,7 +53,9 @@ def _document(doc: Any, place: str) -> Document:
     if len(doc) and doc[-1].idx > limits.RECORD_CHARACTERS:
         raise too_long(place, "document")
     spans = [
-        Span(entity.start_char, entity.end_char, entity.label_, id=entity.kb_id_ or None)
+        Span(
+            entity.start_char, entity.end_char, label_name(entity.label_), id=entity.kb_id_ or None
+        )
         for entity in doc.ents
     ]
     missing = [token for token in doc if token.ent_iob == _MISSING]

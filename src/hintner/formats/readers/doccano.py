@@ -59,7 +59,7 @@ def _read_spans(record: Record, place: str, source: Input) -> Document:
         source.notes.count("records with an empty list, read as having no entities", place, advice)
     if record.get("relations"):
         source.notes.count("records whose relations were not used", place)
-    converted = from_utf16(document.text, spans)
+    converted = None if document.text.isascii() else from_utf16(document.text, spans)
     if converted is not None and converted != spans:
         if _counts_utf16(document.text, spans, converted, "Comments" in record):
             note_utf16(source.notes, place)

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from hintner.errors import HintnerError
 from hintner.formats.delimited import Row
 from hintner.formats.files import InputFile
-from hintner.formats.notes import check_label_count, listed, shown
+from hintner.formats.labels import check_label_count, label_name
+from hintner.formats.notes import listed, shown
 from hintner.formats.readers.records import records_of
 from hintner.formats.sources import Input
 from hintner.formats.tables import (
+    NOTE_NAMES,
     Table,
     file_tables,
     find_column,
@@ -20,6 +22,7 @@ from hintner.formats.tables import (
 )
 from hintner.text.answers import AnsweredRow, PresenceTable
 from hintner.text.document import Document
+from hintner.text.words import normalise
 
 _YES = (
     "1",
@@ -46,10 +49,11 @@ _VALUES: dict[str, bool | None] = {
     **dict.fromkeys(_NO, False),
     **dict.fromkeys(_UNSURE),
 }
+_SEPARATOR = re.compile(r"[,;#|\n，；、]")
 _LIST_NAMES = ("labels", "label", "types", "type", "tags", "entities", "categories", "标签", "类别")
 _NEVER_TYPES = (
     *("", "id", "index", "unnamed0", "row", "line", "no", "nr", "number", "docid", "sentenceid"),
-    *("note", "notes", "comment", "comments", "remark", "remarks", "编号", "序号", "备注"),
+    *("编号", "序号", *NOTE_NAMES),
 )
 
 
@@ -86,12 +90,13 @@ def _answers(table: Table) -> PresenceTable:
     if not rows:
         raise HintnerError(f"{table.name}: there are no rows under the header. Add the texts.")
     others = [column for column in range(len(header)) if column != text_column]
-    listing = find_column(header, _LIST_NAMES)
+    used = [column for column in others if _is_type(table, header[column], rows, column)]
+    # Beside columns of answers, a "type" or "tags" is more likely a fact about the text.
+    listing = find_column(header, _LIST_NAMES[:2] if used else _LIST_NAMES)
     if listing is not None and _lists_types([cells[listing] for _, cells in rows]):
         used = [listing]
         labels, answers = _from_lists(table, rows, listing)
     else:
-        used = [column for column in others if _is_type(table, header[column], rows, column)]
         labels, answers = _from_columns(table, rows, header, used)
     if not labels:
         raise HintnerError(
@@ -115,8 +120,10 @@ def _answers(table: Table) -> PresenceTable:
 
 
 def _value(cell: str) -> str:
-    """The cell as a key of `_VALUES`: "1.0" and "1,00" are "1"."""
-    return re.sub(r"^([01])[.,]0+$", r"\1", cell.strip().rstrip("\ufe0f").casefold())
+    """The cell as a key of `_VALUES`: "1.0", "1,00" and "1.00E+00" are "1"."""
+    if cell in _VALUES:
+        return cell
+    return re.sub(r"^([01])([.,]0+)?(e[+-]?0+)?$", r"\1", normalise(cell).strip().casefold())
 
 
 def _is_type(table: Table, name: str, rows: list[Row], column: int) -> bool:
@@ -135,7 +142,7 @@ def _is_type(table: Table, name: str, rows: list[Row], column: int) -> bool:
 def _from_columns(
     table: Table, rows: list[Row], header: list[str], columns: list[int]
 ) -> tuple[tuple[str, ...], list[dict[str, bool]]]:
-    labels = tuple(header[column] for column in columns)
+    labels = tuple(label_name(header[column]) for column in columns)
     if twice := [label for label in labels if labels.count(label) > 1]:
         raise HintnerError(f"{table.name}: two columns are named {shown(twice[0])}. Merge them.")
     meanings = {**_VALUES, "": False if table.source.reading.blank_means == "no" else None}
@@ -171,7 +178,7 @@ def _from_lists(
                 f"{table.at(number)}: {shown(cell)} is not a list of types. "
                 "Give files of spans as --gold or --partial."
             )
-        names = (part.strip(" \t'\"") for part in re.split(r"[,;#|\n，；、]", cell.strip("[]{}")))
+        names = (label_name(part).strip("'\"") for part in _SEPARATOR.split(cell.strip("[]{}")))
         if _value(cell) in _UNSURE or (not cell and table.source.reading.blank_means != "no"):
             present.append(None)
         else:

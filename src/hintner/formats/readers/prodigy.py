@@ -18,7 +18,11 @@ _VERDICT_KEYS = ("answer", "_is_binary", "_view_id", "_input_hash", "_task_hash"
 
 
 def _recognises(record: Record) -> bool:
-    return "_task_hash" in record or "_view_id" in record or record.get("answer") in _ANSWERS
+    return "_task_hash" in record or "_view_id" in record or _answer(record) in _ANSWERS
+
+
+def _answer(record: Record) -> str:
+    return str(record.get("answer")).strip().lower()
 
 
 def _read_text(record: Record, place: str, source: Input) -> Document:
@@ -37,7 +41,7 @@ def _read_spans(record: Record, place: str, source: Input) -> Document | None:
 
 
 def _why_left_out(record: Record) -> str | None:
-    answer = record.get("answer")
+    answer = _answer(record)
     if answer == "ignore":
         return "ignored records left out"
     if answer == "reject":

@@ -86,7 +86,9 @@ class _Parser:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._path.append(name)
         if len(self._path) > limits.NESTING:
-            raise HintnerError(f"{self._place()}: nested more than {limits.NESTING} deep.")
+            raise HintnerError(
+                f"{self._place()}: nested more than {limits.NESTING} deep. Close each element."
+            )
         if name == "sentence":
             self._open = _Sentence(self._place(), attributes.get("id"))
         elif self._open and name in ("aspectTerm", "Opinion"):

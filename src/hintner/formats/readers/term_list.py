@@ -40,10 +40,15 @@ def _table_separator(file: InputFile, label: str | None) -> str | None:
         if full and 2 * len(full) >= len(rows):
             if separator == "\t" or sum(map(is_column_name, full[0])) > 1:
                 return separator
-            if label is None and len(full) == len(rows) and has_label_column(full):
+            if len(full) < len(rows) or not has_label_column(full):
+                continue
+            if label is None:
                 raise HintnerError(
                     f"{file.name}: is {shown(file.first_line())} one term, or a term and its "
                     "label? For one term a line, give the file as LABEL=FILE. For a table, "
                     "rename it to .csv."
                 )
+            where = f"{file.at(1)}, {shown(file.first_line())}"
+            advice = "If it is a table, rename it to .csv."
+            file.notes.count("lists read as one term a line that may have columns", where, advice)
     return None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hintner.errors import HintnerError
+from hintner.formats.labels import label_name
 from hintner.formats.notes import shown
 from hintner.formats.readers.records import records_of
 from hintner.formats.readers.ruler_pattern import pattern_text
@@ -78,6 +79,6 @@ def _term(text: Any, label: Any, identifier: Any, place: str, source: Input) -> 
     if not isinstance(text, str | int | float | None):
         raise HintnerError(f"{place}: the term {shown(text)} is not a string. {_SHAPES}")
     if written := cell_text(text).strip():
-        yield Term(written, label.strip(), cell_text(identifier) or None)
+        yield Term(written, label_name(label), cell_text(identifier) or None)
     else:
         source.notes.count("blank terms left out", f"{place}, {shown(label)}")

@@ -8,8 +8,16 @@ from typing import NamedTuple
 from hintner.errors import HintnerError
 from hintner.formats.delimited import Row
 from hintner.formats.files import InputFile
-from hintner.formats.notes import check_label_count, listed, shown
-from hintner.formats.tables import Table, count_filled, file_tables, find_column, name_key
+from hintner.formats.labels import check_label_count, label_name
+from hintner.formats.notes import listed, shown
+from hintner.formats.tables import (
+    NOTE_NAMES,
+    Table,
+    count_filled,
+    file_tables,
+    find_column,
+    name_key,
+)
 from hintner.text.terms import Term
 
 _TERM_NAMES = (
@@ -151,7 +159,7 @@ def _unnamed_columns(table: Table, rows: list[Row], given: str | None) -> _Colum
     if given and len(rest) == 1 and not values[ids[0]][0].isdigit():
         return _Columns(rest[0], None, ids[0])
     label = _label_column({column: values[column] for column in rest}) if len(rest) == 2 else None
-    if label is None:
+    if label is None or given:
         raise HintnerError(
             f"{table.at(rows[0][0])}: cannot tell the terms from the labels in "
             f"{listed(rows[0][1])}. Add a header row that names the columns 'term' and 'label'. "
@@ -164,7 +172,7 @@ def _unnamed_columns(table: Table, rows: list[Row], given: str | None) -> _Colum
             "If this is a header, name the columns 'term' and 'label'.",
         )
     term = rest[1 - rest.index(label)]
-    return _Columns(term, None if given else label, ids[0] if filled[2:] else None)
+    return _Columns(term, label, ids[0] if filled[2:] else None)
 
 
 def _label_column(values: dict[int, list[str]]) -> int | None:
@@ -180,7 +188,7 @@ def _label_column(values: dict[int, list[str]]) -> int | None:
 
 
 def _has_column_per_type(rows: list[Row]) -> bool:
-    filled = _filled(rows)
+    filled = [column for column in _filled(rows) if name_key(rows[0][1][column]) not in NOTE_NAMES]
     names = [rows[0][1][column].strip() for column in filled]
     below = [_values(rows[1:], column) for column in filled]
     if len(filled) < 2 or not any(below) or any(_repeats(cells) for cells in below):
@@ -202,7 +210,9 @@ def _has_column_per_type(rows: list[Row]) -> bool:
 
 def _terms_under_types(table: Table, rows: list[Row]) -> Iterator[Term]:
     table.source.layout.append("a column for each type")
-    labels = [cell.strip() for cell in rows[0][1]]
+    labels = [label_name(cell) for cell in rows[0][1]]
+    remarks = [label for label in labels if name_key(label) in NOTE_NAMES]
+    table.note_unused(remarks)
     for number, cells in rows[1:]:
         for label, cell in zip(labels, cells, strict=True):
             if cell.strip() and not label:
@@ -210,7 +220,7 @@ def _terms_under_types(table: Table, rows: list[Row]) -> Iterator[Term]:
                     f"{table.at(number)}: {shown(cell)} is in a column with no name. "
                     "Write its type at the top."
                 )
-            if cell.strip():
+            if cell.strip() and label not in remarks:
                 yield Term(cell.strip(), label)
 
 
@@ -218,9 +228,9 @@ def _labelled_terms(
     table: Table, rows: list[Row], term: int, label: int, identifier: int | None
 ) -> Iterator[Term]:
     cells_seen = {cells[label] for _, cells in rows}
-    alone = {cell.strip() for cell in cells_seen}
+    alone = {label_name(cell) for cell in cells_seen}
     check_label_count(alone, table.name)
-    labels_in = {cell: _split_labels(cell.strip(), alone) for cell in cells_seen}
+    labels_in = {cell: _split_labels(label_name(cell), alone) for cell in cells_seen}
     for number, cells in rows:
         text, labels = cells[term].strip(), labels_in[cells[label]]
         if not text:
@@ -237,7 +247,7 @@ def _labelled_terms(
 
 
 def _split_labels(cell: str, alone: set[str]) -> list[str]:
-    """ "Part,Fault" is two labels, but "Amino Acid, Peptide, or Protein" is one."""
+    """Two labels are written "Part,Fault", but "Amino Acid, Peptide, or Protein" is one."""
     parts = [part.strip() for part in re.split("[,;|]", cell) if part.strip()]
     if re.search(r"[,;|]\s", cell) and not (cell.isupper() or alone.issuperset(parts)):
         return [cell]

@@ -1,5 +1,6 @@
 """A table with a column of texts: each row is a document."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -31,7 +32,8 @@ def read_texts(file: InputFile) -> Iterator[Document]:
 def has_header(file: InputFile) -> bool:
     """Whether a file whose name says nothing is a table of texts.
 
-    Prose has commas too, so the first line must be short names, the text's among them.
+    Prose has commas too, so the first line must be short names, the text's among them, and the
+    next must have the same separator.
     """
     names = text_names(file)
     chosen = file.reading.text_column is not None
@@ -40,7 +42,8 @@ def has_header(file: InputFile) -> bool:
         if not any(name_key(cell) in names for cell in cells):
             continue
         if chosen or (cells[1:] and all(re.fullmatch(_NAME, cell) for cell in cells)):
-            return True
+            lines = filter(str.strip, file.head())
+            return chosen or separator in next(itertools.islice(lines, 1, None), "")
     return False
 
 
