@@ -19,11 +19,11 @@ class Reference:
     """The right answers: documents with gold spans, or the rows of a yes/no table."""
 
     def __init__(self, source: Source, reading: Reading) -> None:
-        self._answers: list[dict[str, bool]] | None = None
+        self.answers: list[dict[str, bool]] | None = None
         if formats.holds_presence(source, reading):
             rows = [row for table in formats.read_presence(source, reading) for row in table.rows]
             self.documents = [row.document for row in rows]
-            self._answers = [row.answers for row in rows]
+            self.answers = [row.answers for row in rows]
             self.labels = {label for row in rows for label in row.answers}
         else:
             self.documents = list(formats.read_annotated(source, reading))
@@ -31,9 +31,9 @@ class Reference:
 
     def score(self, found: Iterable[list[Span]]) -> Scores:
         """Judge the spans that were found in each document."""
-        if self._answers is not None:
+        if self.answers is not None:
             present = ({span.label for span in spans} for spans in found)
-            return score_sentences(zip(self._answers, present, strict=True))
+            return score_sentences(zip(self.answers, present, strict=True))
         pairs = zip(self.documents, found, strict=True)
         return score_spans((gold, Document(gold.text, spans)) for gold, spans in pairs)
 

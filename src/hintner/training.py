@@ -4,31 +4,39 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hintner.checking import check
 from hintner.encoding.cache import Cache
 from hintner.errors import HintnerError
 from hintner.evaluation import Reference
 from hintner.formats import Reading, Source
+from hintner.formats.notes import listed
 from hintner.hints.evidence import Evidence
-from hintner.hints.gathering import MAX_WORDS, Hints, Sources, gather
+from hintner.hints.gathering import MAX_WORDS, Hints, Sources
 from hintner.hints.matching import key_of
-from hintner.hints.review import vet
-from hintner.hints.settling import settle, without_hints
-from hintner.methods.settings import Settings, read_settings
+from hintner.hints.reporting import log_in_short
+from hintner.hints.settling import without_hints
+from hintner.methods.settings import read_settings
 from hintner.progress import log
+from hintner.scoring import Scores
 from hintner.tagger.folder import Manifest, Model
 from hintner.tagger.tagger import Tagger
 from hintner.text.document import Span
 
 if TYPE_CHECKING:
-    from hintner.methods.run import Trained
+    from hintner.methods.run import Validation
 
-DEFAULT_ENCODER = "google-bert/bert-base-cased"
-METHODS = ("auto",)
+DEFAULT_ENCODER = "google-bert/bert-base-uncased"
+_TAKES = {
+    "auto": {"text", "terms", "exclude", "presence", "gold", "partial", "coverage"},
+    "attention": {"presence"},
+}
+METHODS = tuple(_TAKES)
 _LIBRARIES = ("hintner", "numpy", "onnxruntime", "sentencex", "tokenizers", "torch", "transformers")
 _NEW_MENTIONS_SHOWN = 8
 
@@ -44,6 +52,7 @@ def train(
     dev: Source | None = None,
     method: str = "auto",
     encoder: str | os.PathLike[str] = DEFAULT_ENCODER,
+    coverage: Mapping[str, float] | None = None,
     max_words: int = MAX_WORDS,
     seed: int = 0,
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
@@ -65,16 +74,36 @@ def train(
         raise HintnerError(f"--seed is {seed}. Give a small whole number, such as 0 or 1.")
     settings = read_settings(config)
     reading = Reading(encoding, pretokenized, text_column, blank_means, tag_names)
-    hints = gather(Sources(text, terms, exclude, presence, gold, partial), reading, max_words, seed)
-    evidence = settle(hints)
-    reference = None if dev is None else Reference(dev, reading)
-    vet(hints, evidence, None if reference is None else reference.documents)
-    store = Cache(enabled=cache)
-    trained = _learn(method, evidence, reference, os.fspath(encoder), settings, store, seed)
-    _summarise(hints, evidence, trained.found)
+    sources = Sources(text, terms, exclude, presence, gold, partial)
+    _check_method_takes(method, sources, coverage)
+    hints, evidence, reference, findings = check(sources, dev, reading, max_words, seed)
+    log_in_short(findings)
+    _check_coverage(coverage or {}, hints.labels)
+    if method == "attention" and reference is not None and reference.answers is None:
+        raise HintnerError("--method attention reads no span. Give a yes/no table as --dev.")
+
+    # torch takes seconds to import, which a mistake in the files should not cost.
+    from hintner.methods.loop import repeatable
+    from hintner.methods.run import Run
+    from hintner.networks.pretrained import Pretrained
+
+    with ExitStack() as scratch, repeatable(seed):
+        run = Run(
+            evidence=evidence,
+            dev=None if reference is None else _validation(reference, evidence),
+            pretrained=Pretrained(os.fspath(encoder)),
+            settings=settings,
+            coverage=coverage or {},
+            cache=Cache(enabled=cache),
+            random=np.random.default_rng(seed),
+            scratch=scratch,
+        )
+        trained = import_module(f"hintner.methods.{method}").train(run)
+    _summarise(hints, evidence, evidence.spans_by_document(trained.found))
     manifest = Manifest(
         labels=hints.labels,
         excluded=tuple(hints.excluded),
+        follows_abbreviations=trained.follows_abbreviations,
         encoder=trained.encoder.info,
         decoder=trained.decoder,
         training={
@@ -93,31 +122,41 @@ def train(
     return Tagger(Model(manifest, files, trained.report))
 
 
-def _learn(
-    method: str,
-    evidence: Evidence,
-    reference: Reference | None,
-    encoder: str,
-    settings: Settings,
-    cache: Cache,
-    seed: int,
-) -> "Trained":
-    # torch takes seconds to import, which a mistake in the files should not cost.
-    from hintner.methods import auto, loop
-    from hintner.methods.run import Run, Validation
-    from hintner.networks.pretrained import Pretrained
-
-    dev = None
-    if reference is not None:
-        dev = Validation(
-            without_hints(reference.documents, evidence.scheme),
-            lambda found: reference.score(
-                [span for span in spans if span.label in reference.labels] for spans in found
-            ),
+def _check_method_takes(method: str, sources: Sources, coverage: object) -> None:
+    """A hint that a method cannot use is refused, so that none is ignored."""
+    given = {
+        name
+        for name, value in (vars(sources) | {"coverage": coverage}).items()
+        if value is not None
+    }
+    if unused := sorted(given - _TAKES[method]):
+        raise HintnerError(
+            f"--method {method} cannot use --{unused[0]}. Leave it out, or choose another method."
         )
-    with ExitStack() as scratch, loop.repeatable(seed):
-        random = np.random.default_rng(seed)
-        return auto.train(Run(evidence, dev, Pretrained(encoder), settings, cache, random, scratch))
+
+
+def _check_coverage(coverage: Mapping[str, float], labels: Sequence[str]) -> None:
+    for label, share in coverage.items():
+        if label not in labels or not 0 < share <= 1:
+            raise HintnerError(
+                f"--coverage {label}={share}: give one of the labels {listed(labels)}, "
+                "and a share above 0 and up to 1, such as 0.6."
+            )
+
+
+def _validation(reference: Reference, evidence: Evidence) -> "Validation":
+    from hintner.methods.run import Validation
+
+    def judge(found: list[list[Span]]) -> Scores:
+        # A gold file says nothing of the labels that it does not use.
+        return reference.score([s for s in spans if s.label in reference.labels] for spans in found)
+
+    if not reference.labels & set(evidence.scheme.labels):
+        raise HintnerError(
+            f"--dev has none of the labels of the hints, which are {listed(evidence.scheme.labels)}. "
+            "Give a file that uses the same names."
+        )
+    return Validation(without_hints(reference.documents, evidence.scheme, reference.answers), judge)
 
 
 def _summarise(hints: Hints, evidence: Evidence, found: list[list[Span]]) -> None:

@@ -17,6 +17,7 @@ for _command in (
     learning.train,
     tagging.tag,
     learning.evaluate,
+    learning.check,
     tagging.match,
     tagging.convert,
     upkeep.cache,

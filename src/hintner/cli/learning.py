@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from hintner import evaluation, training
+from hintner import checking, evaluation, training
 from hintner.cli import options
-from hintner.hints.gathering import MAX_WORDS
-from hintner.progress import log
+from hintner.errors import HintnerError
+from hintner.hints.gathering import MAX_WORDS, Sources
+from hintner.hints.reporting import in_full
+from hintner.progress import log, printable
 from hintner.render.scores import scores_table
 from hintner.tagger.folder import check_destination
 
@@ -29,6 +31,10 @@ def train(
     encoder: Annotated[
         str, Option(metavar="NAME|FOLDER", help="A BERT-, RoBERTa- or DistilBERT-like model.")
     ] = training.DEFAULT_ENCODER,
+    coverage: Annotated[
+        list[str] | None,
+        Option(metavar="LABEL=SHARE", help="The share of mentions that the list finds, if known."),
+    ] = None,
     max_words: options.MaxWords = MAX_WORDS,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 0,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")] = None,
@@ -52,6 +58,7 @@ def train(
         dev=dev,
         method=method,
         encoder=encoder,
+        coverage=dict(map(_label_and_share, coverage)) if coverage else None,
         max_words=max_words,
         seed=seed,
         config=config,
@@ -60,6 +67,29 @@ def train(
     )
     tagger.save(out)
     log.info("Saved the model in %s.", out)
+
+
+def check(
+    text: options.Text = None,
+    terms: options.Terms = None,
+    exclude: options.Exclude = None,
+    presence: options.Presence = None,
+    gold: options.Gold = None,
+    partial: options.Partial = None,
+    dev: options.Dev = None,
+    max_words: options.MaxWords = MAX_WORDS,
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+    pretokenized: options.Pretokenized = False,
+    text_column: options.TextColumn = None,
+    blank_means: options.BlankMeans = None,
+    tag_names: options.TagNames = None,
+) -> None:
+    """Say how the hints were read and what looks wrong, without training."""
+    reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
+    sources = Sources(text, terms, exclude, presence, gold, partial)
+    findings = checking.check(sources, dev, reading, max_words).findings
+    typer.echo(json.dumps(asdict(findings), indent=2) if as_json else printable(in_full(findings)))
 
 
 def evaluate(
@@ -76,3 +106,11 @@ def evaluate(
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
     scores = evaluation.evaluate(model, gold, **asdict(reading))
     typer.echo(json.dumps(scores.to_dict(), indent=2) if as_json else scores_table(scores))
+
+
+def _label_and_share(value: str) -> tuple[str, float]:
+    label, _, share = value.rpartition("=")
+    try:
+        return label, float(share)
+    except ValueError:
+        raise HintnerError(f"--coverage {value}: write LABEL=SHARE, such as DRUG=0.6.") from None

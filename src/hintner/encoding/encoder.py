@@ -17,6 +17,7 @@ from hintner.encoding.subwords import Subwords, open_tokenizer, split_subwords, 
 # Enough to fill batches of equal length and keep every core busy, yet little memory.
 _CHUNK_SUBWORDS = 16_384
 _BATCH_SUBWORDS = 256
+_CASES = 4
 
 
 class EncoderInfo(BaseModel, frozen=True):
@@ -50,6 +51,11 @@ class Encoder:
         self._tokenizer = open_tokenizer(tokenizer)
         self._session = open_session(graph)
 
+    @property
+    def width(self) -> int:
+        """The size of a word's vector: the graph's, and four values for the word's case."""
+        return self.info.width + _CASES
+
     def split(self, words: Sequence[str]) -> Subwords:
         """The subwords of a passage."""
         return split_subwords(self._tokenizer, words)
@@ -58,17 +64,18 @@ class Encoder:
         self, passages: Iterable[Sequence[str]], cache: Cache | None = None
     ) -> Iterator[Halves]:
         """The vectors [words, width] of each passage, in order."""
-        for chunk in chunks(map(self.split, passages), _CHUNK_SUBWORDS, lambda p: len(p.ids) + 2):
-            windows = [windows_over(len(passage.ids), self.info.window) for passage in chunk]
+        split = ((words, self.split(words)) for words in passages)
+        for chunk in chunks(split, _CHUNK_SUBWORDS, lambda passage: len(passage[1].ids) + 2):
+            windows = [windows_over(len(subwords.ids), self.info.window) for _, subwords in chunk]
             ids = (
-                passage.ids[window.read]
-                for passage, its_windows in zip(chunk, windows, strict=True)
+                subwords.ids[window.read]
+                for (_, subwords), its_windows in zip(chunk, windows, strict=True)
                 for window in its_windows
             )
             read = self.read(ids, cache)
-            for passage, its_windows in zip(chunk, windows, strict=True):
+            for (words, subwords), its_windows in zip(chunk, windows, strict=True):
                 kept = [next(read)[1:-1][window.kept] for window in its_windows]
-                yield passage.pool(np.concatenate(kept))
+                yield np.hstack([subwords.pool(np.concatenate(kept)), _cases(words)])
 
     def read(self, windows: Iterable[Ints], cache: Cache | None = None) -> Iterator[Halves]:
         """The vectors of each window's subwords, and of the opening and closing ones."""
@@ -105,3 +112,18 @@ class Encoder:
 
         with ThreadPoolExecutor(thread_count()) as pool:
             return dict(pair for pairs in pool.map(run, batches) for pair in pairs)
+
+
+def _cases(words: Sequence[str]) -> Halves:
+    """[words, 4]: what an uncased encoder cannot see. As in "Paris", "NATO", "city" and "pH"."""
+    bare = (word.lstrip(" ") for word in words)
+    rows = [
+        (
+            word[:1].isupper(),
+            word.isupper() and len(word) > 1,
+            word.islower(),
+            not word.isupper() and word[1:] != word[1:].lower(),
+        )
+        for word in bare
+    ]
+    return np.array(rows, dtype=np.float16).reshape(-1, _CASES)

@@ -25,7 +25,7 @@ class Evidence:
     files. Term matches and partial marks may be wrong, so methods decide what to do with them:
     `matches` [matches, 2] holds their ranges of words, and `match_labels` [matches, labels] the
     labels that each may take. `answers` [documents, labels] is NO, YES or UNANSWERED. `counts` says
-    how many hints of each kind were used, and `conflicts` how many were not, and why.
+    how many hints of each kind were used, and `conflicts` where one was not, by cause.
     """
 
     scheme: TagScheme
@@ -36,7 +36,7 @@ class Evidence:
     match_labels: Bools
     answers: Ints
     counts: Counter[str]
-    conflicts: Counter[str]
+    conflicts: dict[str, list[str]]
 
     def __len__(self) -> int:
         return len(self.allowed)

@@ -70,6 +70,7 @@ def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hin
     excluded = [] if sources.exclude is None else formats.read_strings(sources.exclude, reading)
     matcher = TermMatcher(term_lists, excluded)
     gold = [list(formats.read_annotated(file, reading)) for file in _files(sources.gold)]
+    _warn_of_predictions(document for documents in gold for document in documents)
     partial = [d for file in _files(sources.partial) for d in formats.read_annotated(file, reading)]
     tables = [] if sources.presence is None else formats.read_presence(sources.presence, reading)
     texts = [] if sources.text is None else formats.read_texts(sources.text, reading)
@@ -98,6 +99,17 @@ def _check_enough(sources: Sources) -> None:
         )
     if not annotated and sources.text is None:
         raise HintnerError("A term list needs text to be found in. Give --text as well.")
+
+
+def _warn_of_predictions(gold: Iterable[Document]) -> None:
+    for document in gold:
+        if any(span.score is not None for span in document.spans):
+            log.warning(
+                "%s has spans with a score, as a model's predictions do. Unless someone has "
+                "corrected this file, give it as --partial and not as --gold.",
+                document.origin,
+            )
+            return
 
 
 def _files(source: Source | None) -> list[Source]:

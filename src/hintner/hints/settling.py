@@ -3,7 +3,7 @@
 Gold comes first, then yes/no answers, excluded strings, partial marks and term matches.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from hintner.arrays import Bools, offsets_of
 from hintner.crf.scheme import OUTSIDE, ROLES, TagScheme
 from hintner.errors import HintnerError
+from hintner.formats.notes import shown
 from hintner.hints.evidence import NO, UNANSWERED, YES, Evidence
 from hintner.hints.gathering import Example, Hints
 from hintner.hints.matching import TermMatcher
@@ -30,14 +31,21 @@ def settle(hints: Hints) -> Evidence:
     return _evidence(hints.examples, TagScheme(hints.labels), hints.matcher)
 
 
-def without_hints(documents: Iterable[Document], scheme: TagScheme) -> Evidence:
-    """The words of text that is only to be tagged."""
-    return _evidence([Example(document) for document in documents], scheme, TermMatcher([]))
+def without_hints(
+    documents: Sequence[Document],
+    scheme: TagScheme,
+    answers: Sequence[dict[str, bool]] | None = None,
+) -> Evidence:
+    """The words of text that is only to be tagged, and the answers that judge it, if any."""
+    examples = [Example(document) for document in documents]
+    for example, row in zip(examples, answers or (), strict=False):
+        example.answers.append(row)
+    return _evidence(examples, scheme, TermMatcher([]))
 
 
 def _evidence(examples: Sequence[Example], scheme: TagScheme, matcher: TermMatcher) -> Evidence:
     counts: Counter[str] = Counter()
-    conflicts: Counter[str] = Counter()
+    conflicts: dict[str, list[str]] = defaultdict(list)
     texts = [_Settled(example, scheme, matcher, counts, conflicts) for example in examples]
     lengths = [len(text.layout) for text in texts]
     if not any(lengths):
@@ -56,7 +64,7 @@ def _evidence(examples: Sequence[Example], scheme: TagScheme, matcher: TermMatch
         match_labels=np.array([m[2] for m in matches], bool).reshape(-1, len(scheme.labels)),
         answers=np.array([text.answers for text in texts], np.int64),
         counts=counts,
-        conflicts=conflicts,
+        conflicts=dict(conflicts),
     )
 
 
@@ -69,13 +77,14 @@ class _Settled:
         scheme: TagScheme,
         matcher: TermMatcher,
         counts: Counter[str],
-        conflicts: Counter[str],
+        conflicts: dict[str, list[str]],
     ) -> None:
         self.layout = lay_out(example.document)
         self.allowed = np.ones((len(self.layout), scheme.size), dtype=bool)
         self.answers = np.full(len(scheme.labels), UNANSWERED)
         self.matches: dict[tuple[int, int], Bools] = {}
         self._scheme, self._counts, self._conflicts = scheme, counts, conflicts
+        self._origin = example.document.origin
         self._taken = np.zeros(len(self.layout), dtype=bool)
         if example.gold_labels is not None:
             self._add_gold(example.document, example.gold_labels)
@@ -92,8 +101,8 @@ class _Settled:
         self.allowed[:, 1:] = ~np.repeat(self._among(complete_for), ROLES)
         placed = [(span, self.layout.words_of(span.start, span.end)) for span in document.spans]
         misplaced = [(span.start, span.end) for span, words in placed if words is None]
-        if misplaced:
-            self._conflicts["gold spans off word boundaries, taken as unknown"] += len(misplaced)
+        for extent in misplaced:
+            self._note("gold spans off word boundaries, taken as unknown", extent)
         for extent in document.unknown + misplaced:
             self.allowed[self._tokens_touching(extent)] = True
         for span, words in placed:
@@ -108,11 +117,11 @@ class _Settled:
             given = {row[label] for row in rows if label in row}
             tags = self.allowed[:, self._scheme.tags_of(index)]
             if len(given) > 1:
-                self._conflicts["answers that are both yes and no for one text"] += 1
+                self._note("answers that are both yes and no for one text", label)
             elif (given == {True} and not tags.any()) or (
                 given == {False} and tags[self._taken].any()
             ):
-                self._conflicts["answers overruled by gold"] += 1
+                self._note("answers overruled by gold", label)
             elif given:
                 self._counts["yes/no answers"] += 1
                 self.answers[index] = YES if given == {True} else NO
@@ -122,14 +131,15 @@ class _Settled:
         for extent in extents:
             words = self._tokens_touching(extent)
             if self._taken[words].any():
-                self._conflicts["excluded strings overruled by gold"] += 1
+                self._note("excluded strings overruled by gold", extent)
             else:
                 self.allowed[words, OUTSIDE + 1 :] = False
 
     def _add_match(self, span: Span, kind: str) -> None:
-        words = self.layout.words_of(span.start, span.end)
+        extent = span.start, span.end
+        words = self.layout.words_of(*extent)
         if words is None:
-            self._conflicts[f"{kind} off word boundaries"] += 1
+            self._note(f"{kind} off word boundaries", extent)
             return
         first, end = words
         wanted = self._among(span.labels or [span.label])
@@ -137,13 +147,17 @@ class _Settled:
         possible = wanted & self.allowed[np.arange(first, end), tags].all(axis=1)
         if not possible.any():
             answered = (self.answers[wanted] == NO).all()
-            self._conflicts[f"{kind} overruled by {'a no' if answered else 'firmer hints'}"] += 1
+            self._note(f"{kind} overruled by {'a no' if answered else 'firmer hints'}", extent)
         elif not self._taken[first:end].any():
             self._counts[kind] += 1
             self.matches[words] = possible
             self._taken[first:end] = True
         elif self.allowed[first, OUTSIDE] and not (possible & self.matches.get(words, False)).any():
-            self._conflicts[f"{kind} overruled by marked spans"] += 1
+            self._note(f"{kind} overruled by marked spans", extent)
+
+    def _note(self, cause: str, what: Extent | str) -> None:
+        value = what if isinstance(what, str) else self.layout.text[slice(*what)]
+        self._conflicts[cause].append(f"{shown(value)} in {self._origin}")
 
     def _among(self, labels: Iterable[str]) -> Bools:
         chosen = set(labels)

@@ -17,4 +17,4 @@ def train(run: Run) -> Trained:
     batches = shuffled(evidence.sequences, 512, run.random)
     fit("Training", model, batches, lambda batch: model.loss(vectors, batch, allowed), 300, 3e-3)
     spans = model.spans(model.scores(vectors, evidence), evidence, evidence.on_token_edges)
-    return Trained(encoder, model.head.export(), model.decoder(), evidence.spans_by_document(spans))
+    return Trained(encoder, model.head.export(), model.decoder(), spans)

@@ -27,7 +27,7 @@ class CrfModel(nn.Module):
 
     def loss(self, vectors: WordVectors, batch: Batch, allowed: Bools) -> torch.Tensor:
         """The negative log probability of the paths in `allowed` [all words, tags], by word."""
-        scores = self.head(vectors.read(batch.firsts, batch.ends), batch.offsets)
+        scores = self.head(vectors.of(batch), batch.offsets)
         return self.crf.loss(scores, batch.offsets, allowed[batch.words]) / len(scores)
 
     def scores(self, vectors: WordVectors, evidence: Evidence) -> Floats:
@@ -35,7 +35,7 @@ class CrfModel(nn.Module):
         with torch.no_grad():
             return np.concatenate(
                 [
-                    self.head(vectors.read(batch.firsts, batch.ends), batch.offsets).numpy()
+                    self.head(vectors.of(batch), batch.offsets).numpy()
                     for batch in in_order(evidence.sequences, 1024)
                 ]
             )

@@ -59,12 +59,22 @@ def shuffled(
         yield from in_order(offsets, words, random.permutation(numbers))
 
 
+def of_like_lengths(
+    offsets: Ints, size: int, random: np.random.Generator, numbers: Ints
+) -> list[Batch]:
+    """One shuffled pass in batches of `size` sequences that need little padding."""
+    blurred = np.diff(offsets)[numbers] * random.uniform(0.7, 1.3, len(numbers))
+    groups = np.split(numbers[blurred.argsort()], range(size, len(numbers), size))
+    chosen = (groups[index] for index in random.permutation(len(groups)))
+    return [Batch(group, offsets[group], offsets[group + 1]) for group in chosen]
+
+
 def take_steps(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
     batches: Iterable[Batch],
     loss_of: Callable[[Batch], torch.Tensor],
-    after_step: Callable[[], None] = lambda: None,
+    advance: Callable[[float], None] = lambda _: None,
     clip: float | None = None,
 ) -> None:
     """One step for each batch. The network is left ready to predict."""
@@ -75,7 +85,7 @@ def take_steps(
         if clip is not None:
             nn.utils.clip_grad_norm_(network.parameters(), clip)
         optimiser.step()
-        after_step()
+        advance(1)
     network.eval()
 
 
@@ -95,8 +105,8 @@ def fit(
     )
     with progress(title, steps) as advance:
 
-        def after_step() -> None:
+        def after_step(amount: float) -> None:
             schedule.step()
-            advance(1)
+            advance(amount)
 
         take_steps(network, optimiser, islice(batches, steps), loss_of, after_step)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hintner.arrays import Halves
+from hintner.arrays import Halves, Ints
 from hintner.encoding.cache import Cache
 from hintner.encoding.encoder import Encoder
 from hintner.hints.evidence import Evidence
@@ -24,7 +24,10 @@ _PASSAGES_TO_SAMPLE = 2000
 
 @dataclass(frozen=True)
 class Validation:
-    """The words of `--dev`, and the function that scores the spans of each of its documents."""
+    """The words of `--dev`, and the function that scores the spans of each of its documents.
+
+    The evidence holds no span. From a yes/no table, it holds the answers.
+    """
 
     evidence: Evidence
     judge: Callable[[list[list[Span]]], Scores]
@@ -32,12 +35,13 @@ class Validation:
 
 @dataclass(frozen=True)
 class Run:
-    """One training run. `scratch` closes its temporary files."""
+    """One training run. `coverage` is what the user said of it, and `scratch` closes files."""
 
     evidence: Evidence
     dev: Validation | None
     pretrained: Pretrained
     settings: Settings
+    coverage: Mapping[str, float]
     cache: Cache
     random: np.random.Generator
     scratch: ExitStack
@@ -59,17 +63,18 @@ class Run:
                     advance(len(vectors))
                     yield vectors
 
-            return self.scratch.enter_context(WordVectors(passages(), encoder.info.width))
+            return self.scratch.enter_context(WordVectors(passages(), encoder.width))
 
 
 @dataclass(frozen=True)
 class Trained:
-    """The parts of a model, and the spans that it finds in each document that it learned from."""
+    """The parts of a model, and the spans [spans, 3] that it finds in the text it learned from."""
 
     encoder: Encoder
     head: bytes
     decoder: Decoder
-    found: list[list[Span]]
+    found: Ints
+    follows_abbreviations: bool = False
     report: Mapping[str, str] = field(default_factory=dict)
 
 

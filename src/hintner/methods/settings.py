@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
 from hintner.errors import HintnerError
 
@@ -22,10 +22,28 @@ class EncoderSettings(_Table, frozen=True):
     precision: Literal["int8", "fp32"] = "int8"
 
 
+class AttentionSettings(_Table, frozen=True):
+    """Patra and Moniz (2019). They give the threshold and the two rates, but no sizes."""
+
+    gru: bool = True
+    probability_scaling: bool = True
+    threshold: float = Field(0.01, gt=0, lt=1)
+    stop_words: str | tuple[str, ...] = "en"
+    fine_tuned_layers: int = Field(0, ge=0, le=3)
+    fine_tuning_rate: PositiveFloat = 2e-7
+    rate: PositiveFloat = 1e-3
+    units: PositiveInt = 150
+    key_size: PositiveInt = 300
+    dropout: float = Field(0.5, ge=0, lt=1)
+    epochs: PositiveInt = 20
+    patience: PositiveInt = 3
+
+
 class Settings(_Table, frozen=True):
     """All tables."""
 
     encoder: EncoderSettings = EncoderSettings()
+    attention: AttentionSettings = AttentionSettings()
 
 
 def read_settings(config: str | os.PathLike[str] | Mapping[str, Any] | None) -> Settings:

@@ -9,6 +9,7 @@ import torch
 
 from hintner.arrays import Halves, Ints
 from hintner.errors import HintnerError
+from hintner.methods.loop import Batch
 
 
 class WordVectors:
@@ -33,13 +34,20 @@ class WordVectors:
             ) from error
         mean, squares = sums / count
         self.mean = mean.float()
-        self.spread = (squares - mean**2).clamp(min=1e-4).sqrt().float()
+        spread = (squares - mean**2).clamp(min=0).sqrt().float()
+        # A dimension that never varied, such as capitals in text without any, taught nothing. It
+        # must not stir the network when it varies later, and neither may a rare one be blown up.
+        self.spread = torch.where(spread > 0, spread.clamp(min=spread.median() / 4), torch.inf)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
+
+    def of(self, batch: Batch) -> torch.Tensor:
+        """[words, width] for a batch."""
+        return self.read(batch.firsts, batch.ends)
 
     def read(self, firsts: Ints, ends: Ints) -> torch.Tensor:
         """[words, width]: the vectors of these ranges of words, in float32."""

@@ -8,6 +8,8 @@ from torch.nn import functional
 from hintner.arrays import Ints
 from hintner.networks.graph import Graph
 
+_STOCK = 1024
+
 
 class Dropout(nn.Module):
     """Dropout on [words, width] from a stock of masks: new draws would cost more than the head."""
@@ -16,14 +18,17 @@ class Dropout(nn.Module):
 
     def __init__(self, share: float, width: int) -> None:
         super().__init__()
-        masks = (torch.rand(4096, width) >= share) / (1 - share)
+        masks = (torch.rand(2 * _STOCK, width) >= share) / (1 - share)
         self.register_buffer("stock", masks, persistent=False)
 
     def forward(self, rows: Tensor) -> Tensor:
         """Zero some of each row while training."""
         if not self.training:
             return rows
-        return rows * self.stock[torch.randint(len(self.stock), (len(rows),))]
+        first = int(torch.randint(_STOCK, ()))
+        if first + len(rows) <= len(self.stock):
+            return rows * self.stock[first : first + len(rows)]
+        return rows * self.stock[torch.arange(first, first + len(rows)) % len(self.stock)]
 
 
 class Standardiser(nn.Module):
@@ -51,7 +56,7 @@ class Head(nn.Module):
     """A dense layer, a residual convolution over three words, and a score for each tag."""
 
     def __init__(
-        self, mean: Tensor, spread: Tensor, tags: int, units: int = 192, dropout: float = 0.2
+        self, mean: Tensor, spread: Tensor, tags: int, units: int = 128, dropout: float = 0.2
     ) -> None:
         super().__init__()
         self.standardise = Standardiser(mean, spread)

@@ -36,6 +36,7 @@ class Manifest(BaseModel, frozen=True):
     splitter_version: int = SPLITTER_VERSION
     labels: tuple[str, ...]
     excluded: tuple[str, ...] = ()
+    follows_abbreviations: bool = False
     files: list[Annotated[str, Field(pattern=_OWN_FILE)]] = []
     encoder: EncoderInfo
     training: dict[str, Any] = {}

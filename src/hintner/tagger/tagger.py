@@ -17,6 +17,7 @@ from hintner.encoding.encoder import Encoder
 from hintner.encoding.runtime import open_session
 from hintner.errors import HintnerError
 from hintner.formats import Reading, Source
+from hintner.hints.abbreviations import follow_abbreviations
 from hintner.hints.matching import TermMatcher
 from hintner.tagger import folder
 from hintner.tagger.decoders import Passage
@@ -112,6 +113,8 @@ class Tagger:
             for (first, end, label), probability in zip(found.tolist(), probabilities, strict=True):
                 score = _rounded(probability)
                 spans.append(layout.span(offset + first, offset + end, self.labels[label], score))
+        if self._model.manifest.follows_abbreviations:
+            return follow_abbreviations(layout, spans)
         return spans
 
     def _explain(self, layout: Layout, passages: list[Passage]) -> dict[str, Any]:

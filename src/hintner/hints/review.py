@@ -1,5 +1,0 @@
-"""Placeholder."""
-
-
-def vet(hints, evidence, dev):
-    pass
