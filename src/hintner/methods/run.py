@@ -78,6 +78,11 @@ class Trained:
     report: Mapping[str, str] = field(default_factory=dict)
 
 
+def thirds_of(depth: int) -> tuple[int, ...]:
+    """The layers a third, half and two thirds of the way up, without repeats: 12 gives 4, 6, 8."""
+    return tuple(sorted({max(1, round(depth * sixths / 6)) for sixths in (2, 3, 4)}))
+
+
 def _warn_of_unknown_text(encoder: Encoder, evidence: Evidence) -> None:
     step = 1 + sum(len(layout.passages) for layout in evidence.layouts) // _PASSAGES_TO_SAMPLE
     unknown = total = 0
