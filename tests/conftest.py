@@ -3,9 +3,11 @@ import json
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
+import onnxruntime
 import pytest
 import tiny
 
+import hintner
 from hintner.cli import main
 
 
@@ -69,3 +71,53 @@ def tiny_roberta(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_distilbert(tmp_path_factory):
     return tiny.write_encoder(tmp_path_factory.mktemp("distilbert"), "distilbert")
+
+
+@pytest.fixture(scope="session")
+def train_briefly(tiny_bert):
+    """The cheapest whole run: one epoch of a small attention network. Keywords are its settings."""
+
+    def train(presence=None, encoder=tiny_bert, dev=None, seed=0, cache=True, **settings):
+        settings = {"epochs": 1, "units": 8, "key_size": 16, "rate": 0.02, "dropout": 0} | settings
+        return hintner.train(
+            presence=tiny.answers() if presence is None else presence,
+            dev=dev,
+            method="attention",
+            encoder=encoder,
+            seed=seed,
+            cache=cache,
+            config={"attention": settings},
+        )
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def attention_model(train_briefly, tmp_path_factory):
+    """A model folder that tests share, and so must not change."""
+    folder = tmp_path_factory.mktemp("attention") / "model"
+    train_briefly().save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def crf_model(tiny_bert, corpus, tmp_path_factory):
+    """The same with a CRF, trained on gold spans."""
+    folder = tmp_path_factory.mktemp("crf") / "model"
+    config = {"encoder": {"layers": [1, 2]}}
+    hintner.train(gold=corpus / "gold.jsonl", encoder=tiny_bert, config=config).save(folder)
+    return folder
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Grows by the subword ids of each window that an encoder's graph is run on."""
+    windows = []
+    run = onnxruntime.InferenceSession.run
+
+    def counting(session, names, inputs):
+        windows.extend(inputs.get("ids", ()))
+        return run(session, names, inputs)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", counting)
+    return windows

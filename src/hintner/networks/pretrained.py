@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import version
@@ -45,7 +45,12 @@ class Pretrained:
                 f"The encoder {name} is a {architecture!r} model. "
                 f"Choose one of these kinds: {', '.join(ARCHITECTURES)}."
             )
-        self.depth: int = config.get("num_hidden_layers") or config["n_layers"]
+        self.depth: int = config.get("num_hidden_layers") or config.get("n_layers")
+        if not isinstance(self.depth, int):
+            raise HintnerError(
+                f"The config.json of the encoder {name} gives no number of layers. "
+                "Give a folder that transformers' save_pretrained wrote."
+            )
 
     @cached_property
     def transformer(self) -> Transformer:
@@ -92,7 +97,8 @@ class Pretrained:
         with self._loading() as transformers:
             wrapper = transformers.AutoTokenizer.from_pretrained(self.name, **self._where())
         tokenizer, unknown = wrapper.backend_tokenizer, wrapper.unk_token_id
-        if not len(wrapper.all_special_ids) < len(wrapper) <= len(transformer.subwords):
+        fits = len(wrapper.all_special_ids) < len(wrapper) <= len(transformer.subwords)
+        if not fits or None in (wrapper.cls_token_id, wrapper.sep_token_id):
             raise HintnerError(
                 f"The encoder {self.name} has no tokenizer that fits its weights. "
                 "Save the model's tokenizer in the same folder."
@@ -125,6 +131,9 @@ class Pretrained:
 
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()
+        # Its own switch for bars would hide those of downloads too. Early releases have no hook.
+        set_hook = getattr(transformers.logging, "set_tqdm_hook", lambda _: None)
+        hook = set_hook(_hidden_bar)
         try:
             yield transformers
         except Exception as error:  # Damaged files raise whatever their reader meets first.
@@ -134,6 +143,11 @@ class Pretrained:
             ) from error
         finally:
             transformers.logging.set_verbosity(verbosity)
+            set_hook(hook)
+
+
+def _hidden_bar(make: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any]) -> Any:
+    return make(*arguments, **options | {"disable": True})
 
 
 def _download_configuration(name: str) -> Path:
