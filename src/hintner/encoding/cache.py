@@ -57,14 +57,19 @@ class Cache:
         if not (self._enabled and values):
             return
         with self._warn_of_failure(), self._connect() as database:
+            # Making extra room when it is full spares the next writes a search.
+            room = 0.9 * self.cap
+            # A larger value would push out all others, or fail and so turn the cache off.
+            largest = min(room, 0.9 * database.getlimit(sqlite3.SQLITE_LIMIT_LENGTH))
             for key, value in values.items():
+                if len(value) > largest:
+                    continue
                 entry = (key, len(value), time.time())
                 added = database.execute("INSERT OR IGNORE INTO entries VALUES (NULL,?,?,?)", entry)
                 if added.rowcount:
                     database.execute("INSERT INTO contents VALUES (?,?)", (added.lastrowid, value))
-            if database.execute("SELECT sum(size) FROM entries").fetchone()[0] > self.cap:
-                # Making extra room spares the next writes this search.
-                dropped = database.execute(_BEYOND_THE_CAP, (0.9 * self.cap,)).fetchall()
+            if database.execute("SELECT total(size) FROM entries").fetchone()[0] > self.cap:
+                dropped = database.execute(_BEYOND_THE_CAP, (room,)).fetchall()
                 database.executemany("DELETE FROM entries WHERE id = ?", dropped)
                 database.executemany("DELETE FROM contents WHERE id = ?", dropped)
 
