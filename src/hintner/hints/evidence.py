@@ -1,7 +1,7 @@
 """What the hints say about each word. Methods learn from this, and never see files."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -26,6 +26,7 @@ class Evidence:
     `matches` [matches, 2] holds their ranges of words, and `match_labels` [matches, labels] the
     labels that each may take. `answers` [documents, labels] is NO, YES or UNANSWERED. `counts` says
     how many hints of each kind were used, and `conflicts` where one was not, by cause.
+    `phrases` [words] marks what `--phrases` says may be an entity.
     """
 
     scheme: TagScheme
@@ -37,6 +38,7 @@ class Evidence:
     answers: Ints
     counts: Counter[str]
     conflicts: dict[str, list[str]]
+    phrases: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.allowed)
@@ -62,12 +64,16 @@ class Evidence:
         return np.concatenate([layout.spaced() for layout in self.layouts])
 
     @cached_property
+    def spellings(self) -> tuple[list[str], Ints]:
+        """The distinct words, and [words] the place of each among them."""
+        return _numbered(word for layout in self.layouts for word in layout.words())
+
+    @cached_property
     def vocabulary(self) -> tuple[list[str], Ints]:
-        """The distinct words, whatever their case, and [words] the place of each among them."""
-        places: dict[str, int] = {}
-        words = (word.casefold() for layout in self.layouts for word in layout.words())
-        kinds = np.fromiter((places.setdefault(word, len(places)) for word in words), np.int64)
-        return list(places), kinds
+        """The same, whatever the case."""
+        spellings, places = self.spellings
+        folded, kinds = _numbered(map(str.casefold, spellings))
+        return folded, kinds[places]
 
     @cached_property
     def classes(self) -> Bools:
@@ -107,3 +113,9 @@ class Evidence:
                 self.layouts, self.documents.tolist(), pairwise(cuts), strict=False
             )
         ]
+
+
+def _numbered(words: Iterable[str]) -> tuple[list[str], Ints]:
+    places: dict[str, int] = {}
+    numbers = np.fromiter((places.setdefault(word, len(places)) for word in words), np.int64)
+    return list(places), numbers

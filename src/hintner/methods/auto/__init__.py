@@ -1,0 +1,74 @@
+"""`--method auto`: any mix of hints, with no dev set needed. docs/methods.md explains it."""
+
+import numpy as np
+
+from hintner.arrays import Bools
+from hintner.hints.evidence import YES
+from hintner.methods.auto import gold, presence
+from hintner.methods.auto.beliefs import Beliefs
+from hintner.methods.auto.coverage import Coverage
+from hintner.methods.auto.likeness import Likeness
+from hintner.methods.auto.names import with_whole_names
+from hintner.methods.auto.teacher import Lesson, Teacher
+from hintner.methods.run import Run, Trained, thirds_of
+from hintner.methods.vectors import WordVectors
+
+# Rounds on weak hints are short. A network learns what the mentions have in common before it
+# learns which of them the list lacks.
+_ROUND = Lesson(passes=0.7, fewest=150, most=600)
+_LAST_ROUND = Lesson(passes=1.5, fewest=300, most=1500)
+_GOLD = Lesson(passes=8, fewest=300, most=4000, gold_only=True)
+_BACK_TO_GOLD = Lesson(passes=8, fewest=40, most=4000, rate=1e-3, gold_only=True)
+
+
+def train(run: Run) -> Trained:
+    """Train a CRF on frozen vectors."""
+    evidence = run.evidence
+    encoder = run.encoder(thirds_of(run.pretrained.depth))
+    vectors = run.encode(encoder, evidence)
+    dev_vectors = None if run.dev is None else run.encode(encoder, run.dev.evidence)
+    teacher = Teacher(run, vectors, dev_vectors)
+    teach(run, vectors, teacher)
+    model = teacher.best
+    found = model.spans(model.scores(vectors, evidence), evidence, evidence.on_token_edges)
+    return Trained(encoder, model.head.export(), model.decoder(), found, follows_abbreviations=True)
+
+
+def teach(run: Run, vectors: WordVectors, teacher: Teacher) -> None:
+    """Gold first, then the weak hints, then the model's own spans, and gold again after each."""
+    evidence = run.evidence
+    has_gold = bool(evidence.counts["gold spans"])
+    if has_gold:
+        teacher.teach("Gold", evidence.allowed, _GOLD)
+    if has_gold and not len(evidence.matches) and evidence.gold.all():
+        return
+    lattice = _teach_weak_hints(run, vectors, teacher, has_gold)
+    if has_gold:
+        teacher.teach("Back to gold", lattice, _BACK_TO_GOLD, afresh=False)
+    own = Beliefs.of_gold(evidence).adding(teacher.spans(lattice))
+    lattice = own.with_abbreviations().lattice()
+    teacher.teach("Last round", lattice, _LAST_ROUND)
+    if has_gold:
+        teacher.teach("Finishing on gold", lattice, _BACK_TO_GOLD, afresh=False)
+
+
+def _teach_weak_hints(run: Run, vectors: WordVectors, teacher: Teacher, has_gold: bool) -> Bools:
+    """Returns the last lattice."""
+    evidence = run.evidence
+    likeness = Likeness(evidence, vectors)
+    beliefs, filling = Beliefs.of_matches(evidence), np.empty((0, 3), dtype=np.int64)
+    if has_gold:
+        beliefs, filling = gold.check(beliefs, teacher)
+    beliefs = with_whole_names(beliefs.with_abbreviations(), likeness)
+    matched = beliefs.words()
+    beliefs = beliefs.adding(filling)
+    if (evidence.answers == YES).any():
+        beliefs = presence.with_guesses(beliefs, vectors, likeness, run.random)
+    lattice = beliefs.lattice()
+    teacher.teach("Round 1", lattice, _ROUND)
+    if matched.any():
+        coverage = Coverage(evidence, likeness, matched, run.coverage)
+        for title, afresh in (("Round 2", True), ("Round 3", False)):
+            lattice = beliefs.allowing(coverage.missed(teacher.probabilities())).lattice()
+            teacher.teach(title, lattice, _ROUND, afresh=afresh)
+    return lattice
