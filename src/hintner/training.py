@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from hintner.checking import check
 from hintner.encoding.cache import Cache
 from hintner.errors import HintnerError
 from hintner.evaluation import Reference
-from hintner.formats import Reading, Source
+from hintner.formats import Reading, Source, Vectors, read_vectors
 from hintner.formats.notes import listed
 from hintner.hints.evidence import Evidence
 from hintner.hints.gathering import MAX_WORDS, Hints, Sources
 from hintner.hints.matching import key_of
 from hintner.hints.reporting import log_in_short
 from hintner.hints.settling import without_hints
-from hintner.methods.settings import read_settings
+from hintner.methods.settings import Settings, read_settings
 from hintner.progress import log
 from hintner.scoring import Scores
 from hintner.tagger.folder import Manifest, Model
@@ -31,12 +31,25 @@ from hintner.text.document import Span
 if TYPE_CHECKING:
     from hintner.methods.run import Validation
 
+
+class _Method(NamedTuple):
+    """A method's module, the hints that it takes, and its tables of settings."""
+
+    module: str
+    takes: set[str]
+    tables: set[str]
+
+
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
-_TAKES = {
-    "auto": {"text", "terms", "exclude", "presence", "gold", "partial", "coverage"},
-    "attention": {"presence"},
+_LSTM = "lstm"
+_SPAN_HINTS = {"text", "terms", "exclude", "gold", "partial"}
+_METHODS = {
+    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage"}, {"auto"}),
+    "partial": _Method("partial", _SPAN_HINTS | {"phrases"}, {"partial"}),
+    "partial-rl": _Method("denoise", _SPAN_HINTS | {"phrases"}, {"partial", "partial_rl"}),
+    "attention": _Method("attention", {"presence"}, {"attention"}),
 }
-METHODS = tuple(_TAKES)
+METHODS = tuple(_METHODS)
 _LIBRARIES = ("hintner", "numpy", "onnxruntime", "sentencex", "tokenizers", "torch", "transformers")
 _NEW_MENTIONS_SHOWN = 8
 
@@ -46,12 +59,14 @@ def train(
     text: Source | None = None,
     terms: Source | None = None,
     exclude: Source | None = None,
+    phrases: Source | None = None,
     presence: Source | None = None,
     gold: Source | None = None,
     partial: Source | None = None,
     dev: Source | None = None,
     method: str = "auto",
     encoder: str | os.PathLike[str] = DEFAULT_ENCODER,
+    vectors: str | os.PathLike[str] | None = None,
     coverage: Mapping[str, float] | None = None,
     max_words: int = MAX_WORDS,
     seed: int = 0,
@@ -74,31 +89,33 @@ def train(
         raise HintnerError(f"--seed is {seed}. Give a small whole number, such as 0 or 1.")
     settings = read_settings(config)
     reading = Reading(encoding, pretokenized, text_column, blank_means, tag_names)
-    sources = Sources(text, terms, exclude, presence, gold, partial)
+    sources = Sources(text, terms, exclude, presence, gold, partial, phrases)
     _check_method_takes(method, sources, coverage)
+    is_lstm = encoder == _LSTM
+    _check_encoder(is_lstm, method, vectors, settings)
     hints, evidence, reference, findings = check(sources, dev, reading, max_words, seed)
     log_in_short(findings)
     _check_coverage(coverage or {}, hints.labels)
     if method == "attention" and reference is not None and reference.answers is None:
         raise HintnerError("--method attention reads no span. Give a yes/no table as --dev.")
+    embeddings = None if vectors is None else _vectors_for(evidence, vectors, reading)
 
     # torch takes seconds to import, which a mistake in the files should not cost.
     from hintner.methods.loop import repeatable
-    from hintner.methods.run import Run
+    from hintner.methods.run import LstmRun, Run
     from hintner.networks.pretrained import Pretrained
 
     with ExitStack() as scratch, repeatable(seed):
-        run = Run(
-            evidence=evidence,
-            dev=None if reference is None else _validation(reference, evidence),
-            pretrained=Pretrained(os.fspath(encoder)),
-            settings=settings,
-            coverage=coverage or {},
-            cache=Cache(enabled=cache),
-            random=np.random.default_rng(seed),
-            scratch=scratch,
-        )
-        trained = import_module(f"hintner.methods.{method}").train(run)
+        judge = None if reference is None else _validation(reference, evidence)
+        store, random = Cache(enabled=cache), np.random.default_rng(seed)
+        run: Run | LstmRun
+        if is_lstm:
+            run = LstmRun(evidence, judge, embeddings, settings, store, random)
+        else:
+            pretrained = Pretrained(os.fspath(encoder))
+            run = Run(evidence, judge, pretrained, settings, coverage or {}, store, random, scratch)
+        trained = import_module(f"hintner.methods.{_METHODS[method].module}").train(run)
+    tables = {"lstm" if is_lstm else "encoder", *_METHODS[method].tables}
     _summarise(hints, evidence, evidence.spans_by_document(trained.found))
     manifest = Manifest(
         labels=hints.labels,
@@ -109,7 +126,7 @@ def train(
         training={
             "method": method,
             "seed": seed,
-            "settings": settings.model_dump(mode="json", include={"encoder", method}),
+            "settings": settings.model_dump(mode="json", include=tables, by_alias=True),
             "hints": {"words": len(evidence), **evidence.counts},
             "libraries": {name: version(name) for name in _LIBRARIES},
         },
@@ -129,10 +146,29 @@ def _check_method_takes(method: str, sources: Sources, coverage: object) -> None
         for name, value in (vars(sources) | {"coverage": coverage}).items()
         if value is not None
     }
-    if unused := sorted(given - _TAKES[method]):
+    if unused := sorted(given - _METHODS[method].takes):
         raise HintnerError(
             f"--method {method} cannot use --{unused[0]}. Leave it out, or choose another method."
         )
+
+
+def _check_encoder(is_lstm: bool, method: str, vectors: object, settings: Settings) -> None:
+    if is_lstm and "partial" not in _METHODS[method].tables:
+        raise HintnerError(
+            f"--method {method} needs a pretrained encoder. With --encoder lstm, choose --method "
+            "partial or partial-rl."
+        )
+    if vectors is not None and not is_lstm:
+        raise HintnerError("Only --encoder lstm reads --vectors. Give both, or neither.")
+    if (unused := "encoder" if is_lstm else "lstm") in settings.model_fields_set:
+        raise HintnerError(
+            f"The table [{unused}] of --config does not apply to this --encoder. Leave it out."
+        )
+
+
+def _vectors_for(evidence: Evidence, path: str | os.PathLike[str], reading: Reading) -> Vectors:
+    words, _ = evidence.vocabulary
+    return read_vectors(path, reading, {*words, *"".join(words)})
 
 
 def _check_coverage(coverage: Mapping[str, float], labels: Sequence[str]) -> None:
@@ -153,10 +189,11 @@ def _validation(reference: Reference, evidence: Evidence) -> "Validation":
 
     if not reference.labels & set(evidence.scheme.labels):
         raise HintnerError(
-            f"--dev has none of the labels of the hints, which are {listed(evidence.scheme.labels)}. "
-            "Give a file that uses the same names."
+            "--dev has none of the labels of the hints, which are "
+            f"{listed(evidence.scheme.labels)}. Give a file that uses the same names."
         )
-    return Validation(without_hints(reference.documents, evidence.scheme, reference.answers), judge)
+    words = without_hints(reference.documents, evidence.scheme, reference.answers)
+    return Validation(words, judge, reference.documents)
 
 
 def _summarise(hints: Hints, evidence: Evidence, found: list[list[Span]]) -> None:

@@ -23,14 +23,23 @@ def train(
     text: options.Text = None,
     terms: options.Terms = None,
     exclude: options.Exclude = None,
+    phrases: options.Phrases = None,
     presence: options.Presence = None,
     gold: options.Gold = None,
     partial: options.Partial = None,
     dev: options.Dev = None,
     method: Annotated[str, Option(metavar="|".join(training.METHODS))] = "auto",
     encoder: Annotated[
-        str, Option(metavar="NAME|FOLDER", help="A BERT-, RoBERTa- or DistilBERT-like model.")
+        str,
+        Option(
+            metavar="NAME|FOLDER|lstm",
+            help="A BERT-, RoBERTa- or DistilBERT-like model. lstm needs no download, and serves "
+            "partial and partial-rl.",
+        ),
     ] = training.DEFAULT_ENCODER,
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE", help="GloVe or word2vec text, for --encoder lstm.")
+    ] = None,
     coverage: Annotated[
         list[str] | None,
         Option(metavar="LABEL=SHARE", help="The share of mentions that the list finds, if known."),
@@ -52,12 +61,14 @@ def train(
         text=text,
         terms=terms,
         exclude=exclude,
+        phrases=options.phrases_of(phrases),
         presence=presence,
         gold=gold,
         partial=partial,
         dev=dev,
         method=method,
         encoder=encoder,
+        vectors=vectors,
         coverage=dict(map(_label_and_share, coverage)) if coverage else None,
         max_words=max_words,
         seed=seed,
@@ -73,6 +84,7 @@ def check(
     text: options.Text = None,
     terms: options.Terms = None,
     exclude: options.Exclude = None,
+    phrases: options.Phrases = None,
     presence: options.Presence = None,
     gold: options.Gold = None,
     partial: options.Partial = None,
@@ -87,7 +99,7 @@ def check(
 ) -> None:
     """Say how the hints were read and what looks wrong, without training."""
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
-    sources = Sources(text, terms, exclude, presence, gold, partial)
+    sources = Sources(text, terms, exclude, presence, gold, partial, options.phrases_of(phrases))
     findings = checking.check(sources, dev, reading, max_words).findings
     typer.echo(json.dumps(asdict(findings), indent=2) if as_json else printable(in_full(findings)))
 

@@ -25,6 +25,10 @@ Exclude = Annotated[Paths, _hint("Strings that are never entities, one a line.")
 Presence = Annotated[Paths, _hint("A table of texts, with a yes/no column for each label.")]
 Gold = Annotated[Paths, _hint(f"Text with every entity marked: {formats_holding('spans')}.")]
 Partial = Annotated[Paths, _hint("Text with some entities marked. The rest is unknown.")]
+Phrases = Annotated[
+    list[str] | None,
+    _hint("For partial and partial-rl: all that may be an entity. auto mines it.", "FILE|auto"),
+]
 Dev = Annotated[
     Paths, Option(metavar="FILE", help="Gold spans or a yes/no table to choose and report by.")
 ]
@@ -45,6 +49,11 @@ Pretokenized = Annotated[bool, _reading("Split words at white space only.", None
 TextColumn = Annotated[str | None, _reading("The column or field that holds the text.", "NAME")]
 BlankMeans = Annotated[str | None, _reading("Read blank cells of a yes/no table as no.", "no")]
 TagNames = Annotated[str | None, _reading("The names of tags stored as integers.", "A,B,…")]
+
+
+def phrases_of(values: list[str] | None) -> list[Path | str] | None:
+    """`--phrases` as the Python interface takes it."""
+    return [v if v == "auto" else Path(v) for v in dict.fromkeys(values or ())] or None
 
 
 def reading_of(

@@ -11,6 +11,7 @@ from hintner.formats.read import (
     read_terms,
     read_texts,
 )
+from hintner.formats.readers.vectors import Vectors, read_vectors
 from hintner.formats.reading import Reading
 from hintner.formats.sources import Source
 from hintner.formats.write import write_documents
@@ -24,6 +25,7 @@ __all__ = [
     "PresenceTable",
     "Reading",
     "Source",
+    "Vectors",
     "formats_holding",
     "holds_presence",
     "open_text",
@@ -33,6 +35,7 @@ __all__ = [
     "read_strings",
     "read_terms",
     "read_texts",
+    "read_vectors",
     "spreadsheet_text",
     "to_record",
     "write_documents",

@@ -34,6 +34,7 @@ class Sources:
     presence: Source | None = None
     gold: Source | None = None
     partial: Source | None = None
+    phrases: Source | None = None
 
 
 @dataclass
@@ -52,13 +53,15 @@ class Example:
 
 @dataclass(frozen=True)
 class Hints:
-    """Everything that a run was given."""
+    """Everything that a run was given. `mines_phrases` stands for `--phrases auto`."""
 
     labels: tuple[str, ...]
     examples: list[Example]
     term_lists: list[TermList]
     excluded: list[str]
     matcher: TermMatcher
+    phrases: list[str] = field(default_factory=list)
+    mines_phrases: bool = False
 
 
 def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hints:
@@ -69,6 +72,7 @@ def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hin
     term_lists = [] if sources.terms is None else formats.read_terms(sources.terms, reading)
     excluded = [] if sources.exclude is None else formats.read_strings(sources.exclude, reading)
     matcher = TermMatcher(term_lists, excluded)
+    phrases, mines_phrases = _phrases(sources.phrases, reading)
     gold = [list(formats.read_annotated(file, reading)) for file in _files(sources.gold)]
     _warn_of_predictions(document for documents in gold for document in documents)
     partial = [d for file in _files(sources.partial) for d in formats.read_annotated(file, reading)]
@@ -88,7 +92,18 @@ def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hin
     hinted = {example.document.text for example in examples}
     raw = (document for document in texts if document.text not in hinted)
     examples += map(Example, _sample(raw, max_words, seed))
-    return Hints(tuple(sorted(labels)), examples, term_lists, excluded, matcher)
+    return Hints(
+        tuple(sorted(labels)), examples, term_lists, excluded, matcher, phrases, mines_phrases
+    )
+
+
+def _phrases(source: Source | None, reading: Reading) -> tuple[list[str], bool]:
+    """The listed phrases, and whether more are to be mined. Among other strings, "auto" is one."""
+    items = list(source) if isinstance(source, list | tuple) else [source]
+    if [item for item in items if isinstance(item, str)] == ["auto"]:
+        others = [item for item in items if not isinstance(item, str)]
+        return formats.read_phrases(others, reading), True
+    return [] if source is None else formats.read_phrases(source, reading), False
 
 
 def _check_enough(sources: Sources) -> None:

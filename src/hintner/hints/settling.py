@@ -5,6 +5,7 @@ Gold comes first, then yes/no answers, excluded strings, partial marks and term 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from hintner.formats.notes import shown
 from hintner.hints.evidence import NO, UNANSWERED, YES, Evidence
 from hintner.hints.gathering import Example, Hints
 from hintner.hints.matching import TermMatcher
+from hintner.hints.phrases import mine_phrases
+from hintner.progress import log
 from hintner.text.document import Document, Extent, Span
 from hintner.text.layout import lay_out
+from hintner.text.terms import Term, TermList
 
 MOST_LABELS = 200
 
@@ -28,7 +32,13 @@ def settle(hints: Hints) -> Evidence:
             f"The hints have {len(hints.labels):,} labels, such as {hints.labels[-1]!r}, and a "
             f"model takes up to {MOST_LABELS}. Check which column holds the label, or merge some."
         )
-    return _evidence(hints.examples, TagScheme(hints.labels), hints.matcher)
+    evidence = _evidence(hints.examples, TagScheme(hints.labels), hints.matcher)
+    if not (hints.phrases or hints.mines_phrases):
+        return evidence
+    listed = _covered_by_phrases(hints, evidence)
+    return replace(
+        evidence, phrases=listed | mine_phrases(evidence) if hints.mines_phrases else listed
+    )
 
 
 def without_hints(
@@ -41,6 +51,22 @@ def without_hints(
     for example, row in zip(examples, answers or (), strict=False):
         example.answers.append(row)
     return _evidence(examples, scheme, TermMatcher([]))
+
+
+def _covered_by_phrases(hints: Hints, evidence: Evidence) -> Bools:
+    covered = np.zeros(len(evidence), dtype=bool)
+    if not hints.phrases:
+        return covered
+    matcher = TermMatcher([TermList("--phrases", [Term(text, "") for text in hints.phrases])])
+    texts = zip(hints.examples, evidence.layouts, evidence.documents.tolist(), strict=False)
+    for example, layout, offset in texts:
+        for span in matcher.find(example.document):
+            first, end = layout.words_touching(span.start, span.end)
+            covered[offset + first : offset + end] = True
+            evidence.counts["phrase matches"] += 1
+    if not covered.any():
+        log.warning("No phrase of --phrases occurs in the text, so unmatched words are outside.")
+    return covered
 
 
 def _evidence(examples: Sequence[Example], scheme: TagScheme, matcher: TermMatcher) -> Evidence:

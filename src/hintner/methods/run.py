@@ -1,6 +1,6 @@
 """What a method is given, and what it hands back."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
@@ -9,6 +9,8 @@ import numpy as np
 from hintner.arrays import Halves, Ints
 from hintner.encoding.cache import Cache
 from hintner.encoding.encoder import Encoder
+from hintner.encoding.lstm import LstmEncoder
+from hintner.formats import Vectors
 from hintner.hints.evidence import Evidence
 from hintner.methods.settings import Settings
 from hintner.methods.vectors import WordVectors
@@ -16,7 +18,7 @@ from hintner.networks.pretrained import Pretrained
 from hintner.progress import log, progress
 from hintner.scoring import Scores
 from hintner.tagger.decoders import Decoder
-from hintner.text.document import Span
+from hintner.text.document import Document, Span
 
 _UNKNOWN_SHARE_TO_WARN_OF = 0.1
 _PASSAGES_TO_SAMPLE = 2000
@@ -26,11 +28,13 @@ _PASSAGES_TO_SAMPLE = 2000
 class Validation:
     """The words of `--dev`, and the function that scores the spans of each of its documents.
 
-    The evidence holds no span. From a yes/no table, it holds the answers.
+    The evidence holds no span. From a yes/no table, it holds the answers. `documents` are what the
+    judge goes by.
     """
 
     evidence: Evidence
     judge: Callable[[list[list[Span]]], Scores]
+    documents: Sequence[Document] = ()
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,22 @@ class Run:
 
 
 @dataclass(frozen=True)
+class LstmRun:
+    """A run with `--encoder lstm`, which has nothing pretrained but perhaps `vectors`."""
+
+    evidence: Evidence
+    dev: Validation | None
+    vectors: Vectors | None
+    settings: Settings
+    cache: Cache
+    random: np.random.Generator
+
+
+@dataclass(frozen=True)
 class Trained:
     """The parts of a model, and the spans [spans, 3] that it finds in the text it learned from."""
 
-    encoder: Encoder
+    encoder: Encoder | LstmEncoder
     head: bytes
     decoder: Decoder
     found: Ints

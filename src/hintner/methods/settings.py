@@ -18,7 +18,7 @@ class _Table(BaseModel, frozen=True, extra="forbid"):
 class EncoderSettings(_Table, frozen=True):
     """Which layers are averaged, counting from 1. By default the method chooses."""
 
-    layers: tuple[PositiveInt, ...] | None = Field(None, min_length=1)
+    layers: tuple[PositiveInt, ...] | None = Field(default=None, min_length=1)
     precision: Literal["int8", "fp32"] = "int8"
 
 
@@ -27,16 +27,53 @@ class AttentionSettings(_Table, frozen=True):
 
     gru: bool = True
     probability_scaling: bool = True
-    threshold: float = Field(0.01, gt=0, lt=1)
+    threshold: float = Field(default=0.01, gt=0, lt=1)
     stop_words: str | tuple[str, ...] = "en"
-    fine_tuned_layers: int = Field(0, ge=0, le=3)
+    fine_tuned_layers: int = Field(default=0, ge=0, le=3)
     fine_tuning_rate: PositiveFloat = 2e-7
     rate: PositiveFloat = 1e-3
     units: PositiveInt = 150
     key_size: PositiveInt = 300
-    dropout: float = Field(0.5, ge=0, lt=1)
+    dropout: float = Field(default=0.5, ge=0, lt=1)
     epochs: PositiveInt = 20
     patience: PositiveInt = 3
+
+
+class PartialSettings(_Table, frozen=True):
+    """The tagger of `partial` and `partial-rl`. What is None depends on the network.
+
+    The rate falls evenly to nothing, or with `decay` as 1 / (1 + decay × epoch).
+    """
+
+    epochs: PositiveInt | None = None
+    rate: float | None = Field(default=None, gt=0, le=1)
+    batch_words: PositiveInt | None = None
+    dropout: float | None = Field(default=None, ge=0, lt=1)
+    most_gold_passes: PositiveInt = 4
+    optimiser: Literal["adam", "rmsprop", "sgd"] = "adam"
+    decay: float | None = Field(default=None, ge=0)
+
+
+class DenoiseSettings(_Table, frozen=True):
+    """The agent of `partial-rl`. A `control` undoes its learning, to show what that was worth."""
+
+    epochs: PositiveInt = 100
+    state_words: PositiveInt = 100
+    policy_units: PositiveInt = 100
+    policy_rate: float = Field(default=0.003, gt=0, le=1)
+    initial_share: float = Field(default=0.3, gt=0, lt=1)
+    tagger_rate_share: float = Field(default=0.1, gt=0, le=1)
+    held_out_share: float = Field(default=0.2, gt=0, le=0.5)
+    control: Literal["random-removal", "shuffled-rewards"] | None = None
+
+
+class LstmSettings(_Table, frozen=True):
+    """`--encoder lstm`. What it `reads` depends on the script, and the sizes on that."""
+
+    reads: Literal["words", "characters"] | None = None
+    units: PositiveInt | None = None
+    character_size: PositiveInt | None = None
+    language_model_weight: float = Field(default=1, ge=0, le=100)
 
 
 class Settings(_Table, frozen=True):
@@ -44,6 +81,9 @@ class Settings(_Table, frozen=True):
 
     encoder: EncoderSettings = EncoderSettings()
     attention: AttentionSettings = AttentionSettings()
+    partial: PartialSettings = PartialSettings()
+    partial_rl: DenoiseSettings = Field(default=DenoiseSettings(), alias="partial-rl")
+    lstm: LstmSettings = LstmSettings()
 
 
 def read_settings(config: str | os.PathLike[str] | Mapping[str, Any] | None) -> Settings:

@@ -14,9 +14,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Discriminator, Field, Tag, ValidationError
 
 from hintner.encoding.encoder import EncoderInfo
+from hintner.encoding.lstm import LstmInfo
 from hintner.errors import HintnerError
 from hintner.tagger.decoders import Decoder
 from hintner.text.words import SPLITTER_VERSION
@@ -26,6 +27,12 @@ _MANIFEST = "model.json"
 _REPORT = "report"
 _STAGING = ".hintner-unfinished-"
 _OWN_FILE = r"^(encoder|head|tokenizer)-[0-9a-f]{16}\.(onnx|json)$"
+
+
+def _kind_of(encoder: object) -> object:
+    """An encoder that names no kind is a transformer."""
+    fields = dict(encoder) if isinstance(encoder, dict | BaseModel) else {}
+    return fields.get("kind", "transformer")
 
 
 class Manifest(BaseModel, frozen=True):
@@ -38,7 +45,10 @@ class Manifest(BaseModel, frozen=True):
     excluded: tuple[str, ...] = ()
     follows_abbreviations: bool = False
     files: list[Annotated[str, Field(pattern=_OWN_FILE)]] = []
-    encoder: EncoderInfo
+    encoder: Annotated[
+        Annotated[EncoderInfo, Tag("transformer")] | Annotated[LstmInfo, Tag("lstm")],
+        Discriminator(_kind_of),
+    ]
     training: dict[str, Any] = {}
     decoder: Annotated[Decoder, Field(discriminator="kind")]
 

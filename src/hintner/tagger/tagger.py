@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from hintner import formats
-from hintner.arrays import Halves, chunks
+from hintner.arrays import Floats, Halves, chunks
 from hintner.crf import TagScheme
 from hintner.encoding.cache import Cache
 from hintner.encoding.encoder import Encoder
+from hintner.encoding.lstm import LstmEncoder, LstmInfo
 from hintner.encoding.runtime import open_session
 from hintner.errors import HintnerError
 from hintner.formats import Reading, Source
@@ -37,8 +38,7 @@ class Tagger:
         self._cache = cache
         self._scheme = TagScheme(model.manifest.labels)
         self._decoder = model.manifest.decoder
-        tokenizer = model.files["tokenizer.json"].decode()
-        self._encoder = Encoder(model.manifest.encoder, model.files["encoder.onnx"], tokenizer)
+        self._encoder = _encoder_of(model)
         self._head = open_session(model.files["head.onnx"])
         self._output_names = [output.name for output in self._head.get_outputs()]
         self._own_overrides = Overrides(TermMatcher([]), model.manifest.excluded)
@@ -100,7 +100,7 @@ class Tagger:
             tagged.append(replace(document, spans=spans, unknown=[], fields=fields))
         return tagged
 
-    def _read(self, layout: Layout, vectors: Iterator[Halves]) -> Iterator[Passage]:
+    def _read(self, layout: Layout, vectors: Iterator[Halves | Floats]) -> Iterator[Passage]:
         for first, end in pairwise(layout.passages.tolist()):
             outputs = self._head.run(None, {"vectors": next(vectors).astype(np.float32)})
             named = dict(zip(self._output_names, outputs, strict=True))
@@ -142,6 +142,12 @@ def load(path: str | os.PathLike[str]) -> Tagger:
     except Exception as error:  # onnxruntime and tokenizers raise plain exceptions.
         raise folder.damaged(Path(path), f"its parts do not fit together: {error}") from error
     return tagger
+
+
+def _encoder_of(model: folder.Model) -> Encoder | LstmEncoder:
+    info = model.manifest.encoder
+    parts = model.files["encoder.onnx"], model.files["tokenizer.json"].decode()
+    return LstmEncoder(info, *parts) if isinstance(info, LstmInfo) else Encoder(info, *parts)
 
 
 def _as_document(text: str | Document) -> Document:

@@ -1,0 +1,96 @@
+"""`--method partial-rl`: Algorithms 1 and 2 of Nooralahzadeh et al. (2019). An agent removes the
+distant sentences whose matches seem false, and a partial CRF is trained afresh on the rest.
+"""
+
+import numpy as np
+
+from hintner.arrays import Bools
+from hintner.crf.scheme import OUTSIDE
+from hintner.errors import HintnerError
+from hintner.formats.notes import listed
+from hintner.hints.distant import DistantSet, distant_set
+from hintner.hints.evidence import Evidence
+from hintner.methods.denoise_agent import Agent, states_of
+from hintner.methods.denoise_report import Outcome, report_of
+from hintner.methods.denoise_reward import Yardstick, yardstick_of
+from hintner.methods.loop import repeatable
+from hintner.methods.partial_training import Trainer
+from hintner.methods.resuming import Notebook, fingerprint, resumable
+from hintner.methods.run import LstmRun, Run, Trained
+from hintner.progress import log
+
+
+def train(run: Run | LstmRun) -> Trained:
+    """Pre-train, denoise, and train again."""
+    distant = distant_set(run.evidence)
+    if not len(distant):
+        raise HintnerError(
+            "--method partial-rl has nothing to denoise: no sentence outside the gold has a match. "
+            "Give --text and --terms, or choose --method partial."
+        )
+    trainer = Trainer(run, distant)
+    yardstick = yardstick_of(trainer)
+    log.info("The agent is rewarded by the change in %s.", yardstick.name)
+    outcome = _denoise(trainer, yardstick)
+    control, random = run.settings.partial_rl.control, np.random.default_rng(trainer.seed)
+    if control == "shuffled-rewards":
+        rewards = random.permutation([reward for _, _, reward in outcome.epochs[1:]])
+        outcome = _denoise(trainer, yardstick, rewards.tolist())
+    removed = outcome.removed
+    if control == "random-removal":
+        removed = random.permutation(removed)
+    _announce(removed)
+    removed = _sparing_last_mentions(run.evidence, distant, removed)
+    learner = trainer.fit("Training afresh", distant.words_of(removed))
+    report = report_of(run.evidence, distant, outcome, removed, yardstick.name)
+    return trainer.finish(learner, report)
+
+
+def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None = None) -> Outcome:
+    """Algorithm 2. Any `rewards`, one for each epoch, replace those that the agent earns."""
+    settings, distant = trainer.run.settings.partial_rl, trainer.distant
+    learner = trainer.fit("Pre-training", yardstick.held_out)
+    optimiser = trainer.optimiser(learner, settings.tagger_rate_share * trainer.recipe.rate)
+    width = states_of(trainer, learner, settings.state_words).shape[1]
+    with repeatable(trainer.seed):
+        agent = Agent(len(distant), width, settings)
+    history = Notebook(epochs=[(0, yardstick.measure(learner), 0.0)])
+    key = fingerprint(trainer.key, settings.model_dump(exclude={"control"}), rewards)
+    parts = learner, optimiser, agent.policy, agent.optimiser, agent.memory, history
+    for epoch in resumable("Denoising", trainer.run.cache, key, settings.epochs, *parts):
+        random = np.random.default_rng([trainer.seed, trainer.recipe.epochs + epoch])
+        agent.act(states_of(trainer, learner, settings.state_words), random)
+        left_out = yardstick.held_out | distant.words_of(agent.removed)
+        trainer.teach(learner, optimiser, left_out, random)
+        score = yardstick.measure(learner)
+        reward = score - history["epochs"][-1][1] if rewards is None else rewards[epoch - 1]
+        agent.learn(reward)
+        history["epochs"].append((int(agent.removed.sum()), score, reward))
+    return Outcome(agent.removed, agent.memory["chances"].numpy(), history["epochs"])
+
+
+def _announce(removed: Bools) -> None:
+    total = f"{len(removed):,}"
+    if removed.all():
+        log.warning("The agent removed all %s distant sentences. Check the term list.", total)
+    elif not removed.any():
+        log.warning(
+            "The agent removed none of the %s distant sentences, so this is --method partial.",
+            total,
+        )
+    else:
+        log.info("The agent removed %s of the %s distant sentences.", f"{removed.sum():,}", total)
+
+
+def _sparing_last_mentions(evidence: Evidence, distant: DistantSet, removed: Bools) -> Bools:
+    """Keep the sentences of any label that would be left with no mention to learn from."""
+    gone = distant.words_of(removed)[evidence.matches[:, 0]]  # [matches]
+    in_gold = evidence.classes[~evidence.allowed[:, OUTSIDE], 1:].any(axis=0)
+    lost = evidence.match_labels[gone].any(0) & ~evidence.match_labels[~gone].any(0) & ~in_gold
+    if lost.any():
+        labels = listed(np.array(evidence.scheme.labels)[lost].tolist())
+        log.warning("The sentences with %s are kept after all: no others have a mention.", labels)
+    needed = evidence.matches[gone & evidence.match_labels[:, lost].any(axis=1), 0]
+    spared = removed.copy()
+    spared[distant.firsts.searchsorted(needed, "right") - 1] = False
+    return spared
