@@ -34,5 +34,7 @@ def _judged(match: Span, span: Span) -> Span:
     """Where the model found the same span, it adds a score and chooses among several labels."""
     same = (match.start, match.end) == (span.start, span.end)
     if same and span.label in (match.labels or [match.label]):
-        return replace(match, label=span.label, score=span.score, labels=())
+        # A match has the id of its first label's term, which says nothing of another label.
+        its_id = match.id if span.label == match.label else None
+        return replace(match, label=span.label, score=span.score, id=its_id, labels=())
     return match
