@@ -1,5 +1,6 @@
 """The command line: a thin front for the Python functions."""
 
+import io
 import logging
 import os
 import sys
@@ -50,6 +51,9 @@ class _Notes(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake ends it with one message and the exit code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Reports quote users' text, which the locale's encoding may be unable to spell.
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler, level = _Notes(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -33,7 +33,7 @@ def tag(
     tag_names: options.TagNames = None,
 ) -> None:
     """Find entities with a model."""
-    _check_not_an_input(out, files)
+    _check_not_an_input(out, [*files, *_list_files(terms, exclude)])
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     texts = formats.read_texts(files, reading)
     tagged = load(model).tag_many(
@@ -59,7 +59,7 @@ def match(
     tag_names: options.TagNames = None,
 ) -> None:
     """Find the terms of a list, with no model."""
-    _check_not_an_input(out, files)
+    _check_not_an_input(out, [*files, *_list_files(terms, exclude)])
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     texts = formats.read_texts(files, reading)
     excluded = formats.read_strings(exclude, reading) if exclude else []
@@ -80,6 +80,12 @@ def convert(
     _check_not_an_input(out, [file])
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     formats.write_documents(formats.read_annotated(file, reading), out, to)
+
+
+def _list_files(terms: list[str] | None, exclude: list[Path] | None) -> list[Path]:
+    """Every file that the options may name, as FILE or as LABEL=FILE."""
+    names = [name for term in terms or [] for name in (term, term.partition("=")[2]) if name]
+    return [*map(Path, names), *(exclude or [])]
 
 
 def _check_not_an_input(out: Path | None, files: list[Path]) -> None:

@@ -89,7 +89,7 @@ def examine(hints: Hints, evidence: Evidence, dev: list[Document], files: list[s
         labels=labels,
         most_matched=_most_matched(by_term, matches),
         never_matched=list(dict.fromkeys(t.text for t in by_term if t.text not in matched)),
-        terms_with_several_labels=_groups((key_of(term.text), term.label) for term in by_term),
+        terms_with_several_labels=_with_several_labels(by_term),
         labels_differing_in_case=list(alike.values()),
         conflicts=evidence.conflicts,
         dev_in_training=seen,
@@ -132,6 +132,11 @@ def _check_learnable(hints: Hints, evidence: Evidence, labels: dict[str, LabelCo
             f"No label of {listed(labels)} has both a yes and a no, so nothing tells its mentions "
             "from other words. Add rows without them, or give --blank-means no."
         )
+    if denied := [label for label, counts in labels.items() if counts.no]:
+        raise HintnerError(
+            f"No row is answered yes for {listed(denied)}, so there is no mention to learn from. "
+            "Add rows that have one."
+        )
     causes = "".join(f" There are {cause}." for cause in evidence.conflicts)
     raise HintnerError(f"No hint marks an entity that can be used.{causes} Add --terms.")
 
@@ -166,6 +171,12 @@ def _most_matched(
         context = " ".join(f"{before}[{span.text}]{after}".split())
         frequent.setdefault(key, FrequentTerm(term.text, term.label, count, context))
     return list(frequent.values())
+
+
+def _with_several_labels(terms: Iterable[Term]) -> dict[str, list[str]]:
+    """Each as it was first written, so that the user can search the list for it."""
+    written: dict[str, str] = {}
+    return _groups((written.setdefault(key_of(t.text), t.text), t.label) for t in terms)
 
 
 def _groups(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
