@@ -16,7 +16,7 @@ from hintner.methods.vectors import WordVectors
 # Rounds on weak hints are short. A network learns what the mentions have in common before it
 # learns which of them the list lacks.
 _ROUND = Lesson(passes=0.7, fewest=150, most=600)
-_LAST_ROUND = Lesson(passes=1.5, fewest=300, most=1500)
+_LAST_ROUND = Lesson(passes=3.5, fewest=400, most=2500)
 _GOLD = Lesson(passes=8, fewest=300, most=4000, gold_only=True)
 _BACK_TO_GOLD = Lesson(passes=8, fewest=40, most=4000, rate=1e-3, gold_only=True)
 

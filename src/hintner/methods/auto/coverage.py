@@ -9,7 +9,9 @@ from hintner.hints.evidence import Evidence
 from hintner.methods.auto.likeness import Likeness
 from hintner.progress import log
 
-_LOWEST = 0.02
+_LOWEST, _HIGHEST = 0.02, 0.95
+# Even among the surest words, some are no mentions.
+_TRUE_OF_SUREST = 0.92
 # The median match of a sound list is well above the mean word, by this many deviations or more.
 _LEAST_LIKENESS = 0.2
 _MODEL_WEIGHT = 0.25
@@ -34,7 +36,7 @@ class Coverage:
             alike, is_match = self._alike[:, index], matched[:, index]
             median = np.median(alike[is_match])
             surest = (alike >= median) & (self._open[:, index] | is_match)
-            estimate = max(_LOWEST, is_match[surest].mean())
+            estimate = np.clip(is_match[surest].mean() / _TRUE_OF_SUREST, _LOWEST, _HIGHEST)
             self.shares[index] = given.get(label, estimate)
             if median < _LEAST_LIKENESS:
                 log.warning(

@@ -1,0 +1,144 @@
+"""F1 of `auto` with its defaults on each corpus's test split, for each mix of hints."""
+
+import csv
+import json
+import random
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import harness
+
+import hintner
+from hintner.cli import main as command
+
+
+class Row(NamedTuple):
+    """`hints` holds arguments of `hintner.train`: a file's name, or a function of the folder."""
+
+    corpus: str
+    hints: dict[str, str | Callable[[Path], Any]]
+    options: dict[str, Any] = {}  # noqa: RUF012
+    seeds: int = 1
+
+
+def records(path: Path) -> list[dict[str, Any]]:
+    """A file of spans as hintner's JSON records."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "records.jsonl"
+        try:
+            command(["convert", str(path), "-o", str(out)])
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        return [json.loads(line) for line in out.read_bytes().splitlines()]
+
+
+def answers_from_gold(folder: Path) -> list[dict[str, Any]]:
+    gold = records(folder / "train.conll")
+    labels = sorted({span["label"] for record in gold for span in record["spans"]})
+    return [
+        {"text": record["text"]}
+        | {label: any(span["label"] == label for span in record["spans"]) for label in labels}
+        for record in gold
+    ]
+
+
+def some_answers(name: str, count: int, folder: Path) -> list[dict[str, str]]:
+    with (folder / name).open(newline="", encoding="utf-8") as file:
+        return random.Random(0).sample(list(csv.DictReader(file)), count)
+
+
+def dev_abstracts(part: slice, folder: Path) -> list[dict[str, Any]]:
+    return records(folder / "dev.jsonl")[part]
+
+
+TOKENS = {"pretokenized": True}
+ANSWERS = {"presence": "presence_train.csv"}
+TERMS = {"text": "raw.txt", "terms": "terms.tsv"}
+FIFTH = {"text": "raw.txt", "terms": "terms_fifth.tsv"}
+ROWS = {
+    "bc5cdr-terms": Row("bc5cdr", TERMS, seeds=3),
+    "conll-gold": Row("conll2003", {"gold": "train.conll"}, seeds=3),
+    "conll-answers": Row("conll2003", ANSWERS, TOKENS, seeds=3),
+    "conll-answers-untokenised": Row("conll2003", ANSWERS),
+    "conll-answers-roberta": Row(
+        "conll2003", ANSWERS, TOKENS | {"encoder": "FacebookAI/roberta-base"}
+    ),
+    "bc5cdr-answers": Row("bc5cdr", {"presence": "presence.csv"}),
+    "bc5cdr-answers-terms": Row("bc5cdr", {"presence": "presence.csv", "terms": "terms.tsv"}),
+    "ec-answers": Row("ec", {"presence": answers_from_gold}),
+    "news-answers": Row("news", {"presence": answers_from_gold}),
+    "conll-gold-fp32": Row(
+        "conll2003",
+        {"gold": "train.conll"},
+        {"config": {"encoder": {"precision": "fp32"}}},
+        seeds=3,
+    ),
+    "bc5cdr-fifth": Row("bc5cdr", FIFTH, seeds=3),
+    "bc5cdr-fifth-300-answers": Row(
+        "bc5cdr", FIFTH | {"presence": partial(some_answers, "presence.csv", 300)}
+    ),
+    "bc5cdr-terms-2pct-gold": Row("bc5cdr", TERMS | {"gold": "gold_2pct.jsonl"}),
+    "conll-distant": Row("conll2003", {"partial": "train_distant.conll"}),
+    "conll-terms": Row("conll2003", TERMS, TOKENS),
+    "laptop-frequent": Row("laptop", {"text": "raw.txt", "terms": "terms_frequent.tsv"}),
+    "laptop-noisy": Row("laptop", {"text": "raw.txt", "terms": "terms_noisy.tsv"}),
+    "ec-terms": Row("ec", TERMS),
+    "news-terms": Row("news", TERMS),
+    "ec-gold": Row("ec", {"gold": "train.conll"}, seeds=3),
+    "ec-gold-terms": Row("ec", TERMS | {"gold": "train.conll"}, seeds=3),
+    "news-gold": Row("news", {"gold": "train.conll"}),
+    "news-gold-terms": Row("news", TERMS | {"gold": "train.conll"}),
+    "laptop-gold": Row("laptop", {"gold": "train.jsonl"}, seeds=3),
+    "laptop-gold-noisy": Row(
+        "laptop", {"gold": "train.jsonl", "text": "raw.txt", "terms": "terms_noisy.tsv"}, seeds=3
+    ),
+    "bc5cdr-gold": Row("bc5cdr", {"gold": "train.jsonl"}),
+    "bc5cdr-gold-terms": Row(
+        "bc5cdr",
+        {
+            "gold": "train.jsonl",
+            "terms": "terms.tsv",
+            "dev": partial(dev_abstracts, slice(100)),
+            "text": partial(dev_abstracts, slice(100, None)),
+        },
+    ),
+} | {
+    f"conll-{count}-answers": Row(
+        "conll2003",
+        {"text": "raw.txt", "presence": partial(some_answers, "presence_train.csv", count)},
+        TOKENS,
+    )
+    for count in (100, 300, 1000, 3000)
+}
+
+
+def measure(row: Row, corpora: Path, seed: int) -> dict[str, Any]:
+    folder = corpora / row.corpus
+    hints = {
+        name: folder / hint if isinstance(hint, str) else hint(folder)
+        for name, hint in row.hints.items()
+    }
+    if row.corpus in ("ec", "news"):
+        hints["encoder"] = harness.CHINESE_ENCODER
+    tagger = hintner.train(**hints, **row.options, seed=seed)
+    scores = harness.score(tagger, next(folder.glob("test.*")))
+    return {name: scores[name] for name in ("precision", "recall", "f1")}
+
+
+def main() -> None:
+    arguments = harness.arguments(__doc__).parse_args()
+    results = harness.Results("accuracy")
+    for name in arguments.rows or ROWS:
+        row = ROWS[name]
+        for seed in range(arguments.seeds or row.seeds):
+            figures = results.get(name, seed, partial(measure, row, arguments.corpora, seed))
+            print(f"{name}, seed {seed}: {100 * figures['f1']:.1f}", flush=True)
+    print(results.table())
+
+
+if __name__ == "__main__":
+    main()
