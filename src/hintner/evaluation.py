@@ -80,7 +80,7 @@ def _paired(predictions: Iterable[Document], gold: list[Document]) -> Iterator[l
             short = "predictions end" if predicted is None else "gold ends"
             raise HintnerError(f"The {short} before document {number}. {fix}")
         if predicted.text != right.text:
-            same = len(os.path.commonprefix([predicted.text, right.text]))
+            same = len(os.path.commonprefix([predicted.text, right.text]))  # noqa: RUF071
             place = slice(max(0, same - 10), same + 30)
             raise HintnerError(
                 f"{predicted.origin} has {predicted.text[place]!r} where {right.origin} has "

@@ -179,7 +179,6 @@ def test_a_first_model_appears_whole_or_not_at_all(model, newcomer, tmp_path):
     assert all(contents(state) == contents(model) for state in states if state.exists())
 
 
-@pytest.mark.xfail(strict=True, reason="unfinished folders are never removed")
 def test_the_next_save_clears_away_what_a_kill_left(model, newcomer, tmp_path):
     for state in states_while_saving(newcomer, model, tmp_path):
         folder.write(newcomer, state)

@@ -74,7 +74,6 @@ def test_spans_are_slices_of_the_untouched_text_in_any_unicode(tagger):
         assert all(a.end <= b.start for a, b in itertools.pairwise(document.spans))
 
 
-@pytest.mark.xfail(strict=True, raises=TypeError, reason="the tokenizer cannot take it")
 def test_half_a_character_is_tagged_or_refused_with_a_message(attention_model):
     text = "She took \ud83d aspirin."
     try:

@@ -7,6 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hintner.arrays import Halves, Ints, offsets_of
+from hintner.text.words import encodable
 
 
 class Subwords(NamedTuple):
@@ -45,7 +46,7 @@ def open_tokenizer(definition: str) -> Tokenizer:
 
 def split_subwords(tokenizer: Tokenizer, words: Sequence[str]) -> Subwords:
     """Tokenise a passage as running text, which is what encoders were trained on."""
-    encoding = tokenizer.encode("".join(words), add_special_tokens=False)
+    encoding = tokenizer.encode(encodable("".join(words)), add_special_tokens=False)
     starts, ends = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T
     edges = offsets_of(map(len, words))
     word_starts = edges[:-1] + [word.startswith(" ") for word in words]

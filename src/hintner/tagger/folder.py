@@ -140,12 +140,16 @@ def write(model: Model, folder: Path) -> None:
 def _move_in(staging: Path, folder: Path, names: list[str]) -> None:
     for name in names:
         (staging / name).replace(folder / name)
-    for path in folder.iterdir():
-        if re.match(_OWN_FILE, path.name) and path.name not in names:
-            path.unlink()
-    if (staging / _REPORT).exists():
+    stale = [p for p in folder.iterdir() if re.match(_OWN_FILE, p.name) and p.name not in names]
+    for path in stale:
+        path.unlink()
+    # A model that is saved where it was loaded from keeps its report.
+    if stale or (staging / _REPORT).exists():
         shutil.rmtree(folder / _REPORT, ignore_errors=True)
+    if (staging / _REPORT).exists():
         (staging / _REPORT).rename(folder / _REPORT)
+    for left_by_a_kill in folder.glob(f"{_STAGING}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
 
 def _read_header(folder: Path) -> dict[str, Any]:
@@ -164,8 +168,9 @@ def _read_header(folder: Path) -> dict[str, Any]:
         raise damaged(folder, f"{_MANIFEST} is not hintner's, or is cut short") from error
     if newer:
         raise HintnerError(
-            f"The model {folder} is in a newer format (version {header['format_version']}) than "
-            f"this hintner reads ({FORMAT_VERSION}). Upgrade hintner."
+            f"The model {folder} is in a newer format (version {header['format_version']}, word "
+            f"splitter {header.get('splitter_version')}) than this hintner reads "
+            f"({FORMAT_VERSION} and {SPLITTER_VERSION}). Upgrade hintner."
         )
     return header
 

@@ -9,7 +9,7 @@ import sentencex
 
 from hintner.arrays import Bools, Ints
 from hintner.text.document import Document, Span
-from hintner.text.words import BLANK_LINE, normalise, split_words
+from hintner.text.words import BLANK_LINE, encodable, normalise, split_words
 
 PASSAGE_WORDS = 96
 """A paragraph's sentences are read together up to this many words. A longer one stays whole."""
@@ -87,7 +87,7 @@ def _passages(text: str, starts: Ints, may_start: Bools) -> Ints:
     forced = {first for first in paragraphs if first < len(starts) and may_start[first]}
     cuts = set(forced)
     if len(starts) > PASSAGE_WORDS:
-        sentences = sentencex.get_sentence_boundaries("en", text)
+        sentences = sentencex.get_sentence_boundaries("en", encodable(text))
         firsts = starts.searchsorted([found["start_index"] for found in sentences])
         # A stop before a small letter more often ends an abbreviation ("E. coli") than a sentence.
         has_capitals = not text.islower()

@@ -22,6 +22,7 @@ _WORD = regex.compile(
 )
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+|[!-~]")
 _TOKEN = regex.compile(r"\S+")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
 
 
@@ -34,6 +35,11 @@ def split_words(text: str) -> list[Extent]:
 def split_at_spaces(text: str) -> list[Extent]:
     """The tokens of text that is already tokenised."""
     return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def encodable(text: str) -> str:
+    """The text with U+FFFD for each half of a character, which compiled libraries refuse."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def normalise(word: str) -> str:

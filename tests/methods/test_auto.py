@@ -1,0 +1,180 @@
+"""`auto` on a made-up language, whose words' vectors lie around one centre for each class."""
+
+import logging
+import random
+import re
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import tiny
+
+import hintner
+from hintner import Document, Span
+from hintner.formats import Reading
+from hintner.hints.gathering import Sources, gather
+from hintner.hints.settling import settle
+from hintner.methods import auto
+from hintner.methods.auto import runs, teacher
+from hintner.methods.auto.beliefs import Beliefs
+from hintner.methods.auto.coverage import Coverage
+from hintner.methods.auto.likeness import Likeness
+from hintner.methods.auto.names import with_whole_names
+from hintner.methods.loop import repeatable
+from hintner.methods.vectors import WordVectors
+from hintner.scoring import score_spans
+
+WIDTH = 48
+WORDS = {kind: [f"{kind}{n}" for n in range(200)] for kind in ("drug", "ill", "so", "and")}
+LABELS = {"drug": "DRUG", "ill": "SYMPTOM"}
+
+
+def sentences(count=700):
+    draws = random.Random(0)
+    for _ in range(count):
+        words = [draws.choice(WORDS[draws.choice(["so", "and"])]) for _ in range(13)]
+        for place, kind in zip(draws.sample(range(0, 13, 2), 2), LABELS, strict=True):
+            if draws.random() < 0.6:
+                words[place] = draws.choice(WORDS[kind])
+        text = " ".join(words)
+        found = re.finditer(r"(drug|ill)\d+", text)
+        yield Document(text, [Span(*each.span(), LABELS[each[1]], each[0]) for each in found])
+
+
+GOLD = list(sentences())
+TEXTS = [document.text for document in GOLD]
+ANSWERS = [
+    {"text": d.text} | {label: label in {s.label for s in d.spans} for label in LABELS.values()}
+    for d in GOLD
+]
+
+
+def listing(share):
+    return {label: WORDS[kind][: round(200 * share)] for kind, label in LABELS.items()}
+
+
+def evidence_of(**sources):
+    return settle(gather(Sources(**sources), Reading(), 10**6, 0))
+
+
+def vectors_of(evidence):
+    draws = np.random.default_rng(0)
+    words, kinds = evidence.vocabulary
+    classes = [word.rstrip("0123456789") for word in words]
+    centres = {kind: draws.normal(size=WIDTH) for kind in sorted(set(classes))}
+    by_word = np.array([centres[kind] + draws.normal(size=WIDTH) * 0.6 for kind in classes])
+    rows = by_word[kinds] + draws.normal(size=(len(kinds), WIDTH)) * 0.3
+    return WordVectors([rows.astype(np.float16)], WIDTH)
+
+
+@pytest.fixture
+def f1_of(monkeypatch):
+    """Run all of auto's lessons, shortened, and score what it finds in its own text."""
+    fit = teacher.fit
+    monkeypatch.setattr(teacher, "fit", lambda *given: fit(*given[:4], 50, 2 * given[5]))
+
+    def run_lessons(coverage=None, **sources):
+        evidence = evidence_of(**sources)
+        run = SimpleNamespace(
+            evidence=evidence, dev=None, coverage=coverage or {}, random=np.random.default_rng(0)
+        )
+        with vectors_of(evidence) as vectors, repeatable(0):
+            lessons = teacher.Teacher(run, vectors, None)
+            auto.teach(run, vectors, lessons)
+            found = evidence.spans_by_document(lessons.spans(evidence.on_token_edges))
+        by_text = {layout.text: s for layout, s in zip(evidence.layouts, found, strict=True)}
+        return score_spans((gold, replace(gold, spans=by_text[gold.text])) for gold in GOLD).f1
+
+    return run_lessons
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.8])
+def test_coverage_is_estimated_from_the_matches_alone(share):
+    evidence = evidence_of(text=TEXTS, terms=listing(share))
+    matched = Beliefs.of_matches(evidence).words()
+    with vectors_of(evidence) as vectors:
+        coverage = Coverage(evidence, Likeness(evidence, vectors), matched, {})
+    assert coverage.shares == pytest.approx([share, share], abs=0.2)
+
+
+def test_a_thin_list_teaches_the_mentions_that_it_lacks(f1_of):
+    assert f1_of(text=TEXTS, terms=listing(0.3)) > 0.85
+
+
+def test_a_stated_coverage_overrules_the_estimate(f1_of):
+    assert f1_of({"DRUG": 1, "SYMPTOM": 1}, text=TEXTS, terms=listing(0.3)) < 0.7
+
+
+def test_yes_and_no_alone_teach_spans(f1_of):
+    assert f1_of(presence=ANSWERS) > 0.85
+
+
+def test_answers_about_some_rows_serve_for_all_the_text(f1_of):
+    assert f1_of(presence=ANSWERS[:200], text=TEXTS) > 0.8
+
+
+def test_answers_teach_a_label_that_the_list_lacks(f1_of):
+    assert f1_of(presence=ANSWERS, terms={"DRUG": WORDS["drug"][:150]}) > 0.85
+
+
+def test_a_list_that_gold_belies_is_set_aside(f1_of, caplog):
+    assert f1_of(gold=GOLD[:150], text=TEXTS, terms={"DRUG": WORDS["so"][:50]}) > 0.9
+    assert "matches for 'DRUG' are not used" in caplog.text
+
+
+def test_a_list_of_unrelated_words_is_warned_of(caplog):
+    terms = {"DRUG": ["drug0", "ill0", "so0", "so1", "and0", "and1"]}
+    evidence = evidence_of(text=TEXTS, terms=terms)
+    with vectors_of(evidence) as vectors, caplog.at_level(logging.WARNING, "hintner"):
+        Coverage(evidence, Likeness(evidence, vectors), Beliefs.of_matches(evidence).words(), {})
+    assert "list for 'DRUG' looks wrong" in caplog.text
+
+
+def mentions(evidence, spans):
+    return [span.text for found in evidence.spans_by_document(spans) for span in found]
+
+
+def test_a_listed_first_name_takes_in_the_surname_and_small_letters_are_dropped():
+    texts = [f"so we all met Ann Lee{n} at the door, and had some tea" for n in range(40)]
+    evidence = evidence_of(text=[*texts, "we may go"], terms={"PERSON": ["Ann", "May"]})
+    with vectors_of(evidence) as vectors:
+        likeness = Likeness(evidence, vectors)
+    likeness.ties[:] = 0.4
+    beliefs = with_whole_names(Beliefs.of_matches(evidence), likeness)
+    assert mentions(evidence, beliefs.spans()) == [f"Ann Lee{n}" for n in range(40)]
+
+
+def test_a_stop_word_joins_a_name_only_where_it_is_tied_to_both_sides():
+    evidence = evidence_of(text=["Bank of England and Lloyds"], terms={"ORG": ["Lloyds"]})
+    ties = np.array([0, 0.35, 0.3, 0.15, 0.15], dtype=np.float32)
+    margins = np.full((5, 1), -1, dtype=np.float32)
+    classes = runs.bridge(np.array([1, 0, 1, 0, 1]), margins, ties, evidence)
+    spans = runs.spans_of(classes, ties, evidence)
+    assert mentions(evidence, spans) == ["Bank of England", "Lloyds"]
+
+
+def test_a_belief_never_overrules_a_no_or_another_span():
+    rows = [{"text": "aspirin or tea", "DRUG": "yes"}, {"text": "tea only", "DRUG": "no"}]
+    evidence = evidence_of(presence=rows, terms={"DRUG": ["aspirin"]})
+    beliefs = Beliefs.of_matches(evidence).adding(np.array([[0, 2, 0], [2, 3, 0], [3, 4, 0]]))
+    assert beliefs.spans().tolist() == [[0, 1, 0], [2, 3, 0]]
+
+
+def test_every_kind_of_hint_at_once_gives_a_model_chosen_on_dev(tiny_roberta, caplog):
+    marked = [record | {"spans": record["spans"][:1]} for record in tiny.records(20, seed=3)]
+    with caplog.at_level(logging.INFO, "hintner"):
+        tagger = hintner.train(
+            text=tiny.texts(60),
+            terms=tiny.terms(left_out=2),
+            exclude=["room"],
+            presence=tiny.answers(40, seed=1),
+            gold=tiny.records(20, seed=2),
+            partial=marked,
+            dev=tiny.records(40, seed=4),
+            encoder=tiny_roberta,
+        )
+    on_dev = [float(f1) for f1 in re.findall(r"F1 ([\d.]+) on dev", caplog.text)]
+    final = 100 * hintner.evaluate(tagger, tiny.records(40, seed=4)).f1
+    assert final == pytest.approx(max(on_dev), abs=0.1)
+    assert final > 80
