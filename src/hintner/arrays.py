@@ -27,7 +27,8 @@ def offsets_of(lengths: Iterable[int]) -> Ints:
 def indices_of(firsts: Ints, ends: Ints) -> Ints:
     """All indices of the ranges `firsts[i]:ends[i]`, end to end."""
     lengths = ends - firsts
-    return np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    indices: Ints = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    return indices
 
 
 def chunks(

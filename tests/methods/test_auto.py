@@ -118,6 +118,11 @@ def test_answers_teach_a_label_that_the_list_lacks(f1_of):
     assert f1_of(presence=ANSWERS, terms={"DRUG": WORDS["drug"][:150]}) > 0.85
 
 
+def test_answers_teach_a_label_that_gold_on_the_same_text_lacks(f1_of):
+    drugs = [replace(d, spans=[s for s in d.spans if s.label == "DRUG"]) for d in GOLD]
+    assert f1_of(gold=drugs, presence=ANSWERS) > 0.85
+
+
 def test_a_list_that_gold_belies_is_set_aside(f1_of, caplog):
     assert f1_of(gold=GOLD[:150], text=TEXTS, terms={"DRUG": WORDS["so"][:50]}) > 0.9
     assert "matches for 'DRUG' are not used" in caplog.text

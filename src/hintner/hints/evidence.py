@@ -82,6 +82,11 @@ class Evidence:
         return np.column_stack([self.allowed[:, 0], in_label])
 
     @cached_property
+    def in_gold(self) -> Bools:
+        """[labels]: whether any gold span has the label."""
+        return np.asarray(self.classes[~self.classes[:, 0], 1:].any(axis=0))
+
+    @cached_property
     def sequences(self) -> Ints:
         """The offsets of what is trained on as one: passages, with very long ones in parts."""
         may_cut = np.append(self.may_start & self.allowed[:, self.scheme.may_open].any(1), True)

@@ -5,6 +5,7 @@ Recognition". A classifier learns which labels occur in a row, and its attention
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import stopwordsiso
@@ -109,7 +110,7 @@ def _fit(
 ) -> None:
     settings = run.settings.attention
     whole = nn.ModuleList([network, top])
-    groups = [{"params": network.parameters()}]
+    groups: list[dict[str, Any]] = [{"params": network.parameters()}]
     groups += [{"params": top.parameters(), "lr": settings.fine_tuning_rate}] if top else []
     optimiser = torch.optim.Adam(groups, settings.rate, fused=True)
     best, best_epoch, best_state = -1.0, 0, {}

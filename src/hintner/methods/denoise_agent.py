@@ -104,5 +104,5 @@ class Agent:
             for inputs in (newly_removed, newly_kept)
         )
         self.optimiser.zero_grad()
-        (-reward * (gained - lost)).backward()  # type: ignore[no-untyped-call]
+        (-reward * (gained - lost)).backward()
         self.optimiser.step()

@@ -36,7 +36,7 @@ class Batch:
 @contextmanager
 def repeatable(seed: int) -> Iterator[None]:
     """Seed torch for a while, and leave the caller's random numbers as they were."""
-    with torch.random.fork_rng(devices=[]), torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(seed)
         yield
 
@@ -81,7 +81,7 @@ def take_steps(
     network.train()
     for batch in batches:
         optimiser.zero_grad()
-        loss_of(batch).backward()  # type: ignore[no-untyped-call]
+        loss_of(batch).backward()
         if clip is not None:
             nn.utils.clip_grad_norm_(network.parameters(), clip)
         optimiser.step()

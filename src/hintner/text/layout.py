@@ -41,7 +41,7 @@ class Layout:
 
     def spaced(self) -> Bools:
         """For each word, whether anything parts it from the one before."""
-        return self.starts != np.concatenate([[-1], self.ends[:-1]])[: len(self)]
+        return np.asarray(self.starts != np.append(-1, self.ends)[:-1])
 
     def spelled_passages(self) -> Iterator[list[str]]:
         """Each passage as words that join into its text: one that follows a gap has a space."""

@@ -37,12 +37,12 @@ def train(run: Run) -> Trained:
 def teach(run: Run, vectors: WordVectors, teacher: Teacher) -> None:
     """Gold first, then the weak hints, then the model's own spans, and gold again after each."""
     evidence = run.evidence
-    has_gold = bool(evidence.counts["gold spans"])
+    has_gold = evidence.in_gold.any()
     if has_gold:
         teacher.teach("Gold", evidence.allowed, _GOLD)
-    if has_gold and not len(evidence.matches) and evidence.gold.all():
+    if evidence.gold.all() and evidence.in_gold.all() and not len(evidence.matches):
         return
-    lattice = _teach_weak_hints(run, vectors, teacher, has_gold)
+    lattice = _teach_weak_hints(run, vectors, teacher)
     if has_gold:
         teacher.teach("Back to gold", lattice, _BACK_TO_GOLD, afresh=False)
     own = Beliefs.of_gold(evidence).adding(teacher.spans(lattice))
@@ -52,12 +52,12 @@ def teach(run: Run, vectors: WordVectors, teacher: Teacher) -> None:
         teacher.teach("Finishing on gold", lattice, _BACK_TO_GOLD, afresh=False)
 
 
-def _teach_weak_hints(run: Run, vectors: WordVectors, teacher: Teacher, has_gold: bool) -> Bools:
+def _teach_weak_hints(run: Run, vectors: WordVectors, teacher: Teacher) -> Bools:
     """Returns the last lattice."""
     evidence = run.evidence
     likeness = Likeness(evidence, vectors)
     beliefs, filling = Beliefs.of_matches(evidence), np.empty((0, 3), dtype=np.int64)
-    if has_gold:
+    if evidence.in_gold.any():
         beliefs, filling = gold.check(beliefs, teacher)
     beliefs = with_whole_names(beliefs.with_abbreviations(), likeness)
     matched = beliefs.words()

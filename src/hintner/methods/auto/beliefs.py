@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hintner.arrays import Bools, Ints, indices_of, offsets_of
+from hintner.arrays import Bools, Doubles, Floats, Ints, indices_of, offsets_of
 from hintner.crf.scheme import ROLES
 from hintner.hints.abbreviations import follow_abbreviations
 from hintner.hints.evidence import Evidence
@@ -40,6 +40,10 @@ class Beliefs:
         covered[indices_of(*self.ranges.T)] = self.labels.repeat(np.diff(self.ranges)[:, 0], axis=0)
         return covered
 
+    def covered(self) -> Bools:
+        """[words]: the same, whatever the label."""
+        return np.asarray(self.words().any(axis=1))
+
     def spans(self) -> Ints:
         """[spans, 3]: the sure spans in order, each with its first label."""
         spans = np.column_stack([self.ranges, self.labels.argmax(axis=1)])
@@ -58,7 +62,7 @@ class Beliefs:
         firsts, ends, labels = spans.T
         words, of_word = indices_of(firsts, ends), labels.repeat(ends - firsts)
         classes = self.evidence.classes
-        free = ~self.words().any(axis=1)[words] & classes[words, 0] & classes[words, 1 + of_word]
+        free = ~self.covered()[words] & classes[words, 0] & classes[words, 1 + of_word]
         sequences = self.evidence.sequences
         fits = np.logical_and.reduceat(free, offsets_of(ends - firsts)[:-1])
         fits &= sequences.searchsorted(firsts, "right") == sequences.searchsorted(ends)
@@ -72,9 +76,7 @@ class Beliefs:
     def widened(self, spans: Ints) -> "Beliefs":
         """With these `spans` in the place of the sure spans that they hold."""
         wider = Beliefs.of_gold(self.evidence).adding(spans)
-        return self.keeping(sum_over(wider.words().any(axis=1), self.ranges) == 0).adding(
-            wider.spans()
-        )
+        return self.keeping(sum_over(wider.covered(), self.ranges) == 0).adding(wider.spans())
 
     def with_abbreviations(self) -> "Beliefs":
         """With the abbreviations that documents define for sure spans."""
@@ -101,7 +103,7 @@ class Beliefs:
         return np.logical_and(allowed, self.evidence.allowed)
 
 
-def sum_over(values: np.ndarray, ranges: Ints) -> np.ndarray:
+def sum_over(values: Bools | Floats, ranges: Ints) -> Doubles:
     """For each of `ranges` [spans, 2], the sum of `values` [words, …] over its words."""
-    running = np.insert(values.cumsum(axis=0, dtype=np.float64), 0, 0, axis=0)
-    return np.subtract(running[ranges[:, 1]], running[ranges[:, 0]])
+    running: Doubles = np.insert(values.cumsum(axis=0, dtype=np.float64), 0, 0, axis=0)
+    return running[ranges[:, 1]] - running[ranges[:, 0]]

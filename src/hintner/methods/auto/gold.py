@@ -15,7 +15,7 @@ def check(beliefs: Beliefs, teacher: Teacher) -> tuple[Beliefs, Ints]:
     """The beliefs without the labels' matches that gold belies, and the model's own sure spans."""
     evidence = beliefs.evidence
     likely = teacher.probabilities()[:, 1:]
-    taught = evidence.classes[~evidence.classes[:, 0], 1:].any(axis=0)
+    taught = evidence.in_gold
     matched = beliefs.words()
     agreement = (likely * matched).sum(axis=0) / np.maximum(matched.sum(axis=0), 1)
     belied = taught & matched.any(axis=0) & (agreement < _LEAST_AGREEMENT)

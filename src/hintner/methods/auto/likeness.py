@@ -91,7 +91,7 @@ class Likeness:
         usual = (np.bincount(self.shapes, minlength=len(Shape)) + 1e-3) / len(self.shapes)
         counts = np.stack([np.bincount(self.shapes[k], minlength=len(Shape)) for k in known.T], 1)
         shares = (counts + _PRIOR_WORDS * usual[:, None]) / (counts.sum(axis=0) + _PRIOR_WORDS)
-        return np.log(shares / usual[:, None], dtype=np.float32)
+        return np.asarray(np.log(shares / usual[:, None]), dtype=np.float32)
 
     def _standardised(self, batch: Batch, places: Ints | slice = slice(None)) -> torch.Tensor:
         return self._vectors.of(batch)[places].sub_(self._vectors.mean).div_(self._vectors.spread)
