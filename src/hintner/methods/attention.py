@@ -17,7 +17,7 @@ from hintner.arrays import Floats, Ints
 from hintner.errors import HintnerError
 from hintner.hints.evidence import UNANSWERED, YES, Evidence
 from hintner.methods.loop import Batch, in_order, of_like_lengths, take_steps
-from hintner.methods.run import Run, Trained
+from hintner.methods.run import Run, Trained, thirds_of
 from hintner.methods.settings import AttentionSettings
 from hintner.methods.tuning import TunedVectors
 from hintner.methods.vectors import WordVectors
@@ -80,7 +80,7 @@ def train(run: Run) -> Trained:
             f"attention.fine_tuned_layers = {tuned} tunes the top of the encoder's {depth} layers. "
             "Give no more than that, and leave encoder.layers out of --config."
         )
-    encoder = run.encoder((depth - tuned,))
+    encoder = run.encoder((depth - tuned,) if tuned else thirds_of(depth))
     top = run.pretrained.transformer.layers[depth - tuned :] if tuned else []
 
     def rows_of(texts: Evidence) -> _Rows:
@@ -96,8 +96,9 @@ def train(run: Run) -> Trained:
     else:
         validation = rows_of(run.dev.evidence)
     units = settings.units if settings.gru else None
+    width = encoder.info.width if top else encoder.width
     network = AttentionClassifier(
-        encoder.info.width, len(evidence.scheme.labels), units, settings.key_size, settings.dropout
+        width, len(evidence.scheme.labels), units, settings.key_size, settings.dropout
     )
     _fit(run, network, nn.ModuleList(top), training, validation)
     if top:

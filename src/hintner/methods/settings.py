@@ -32,11 +32,11 @@ class AttentionSettings(_Table, frozen=True):
     fine_tuned_layers: int = Field(default=0, ge=0, le=3)
     fine_tuning_rate: PositiveFloat = 2e-7
     rate: PositiveFloat = 1e-3
-    units: PositiveInt = 150
+    units: PositiveInt = 64
     key_size: PositiveInt = 300
     dropout: float = Field(default=0.5, ge=0, lt=1)
     epochs: PositiveInt = 20
-    patience: PositiveInt = 3
+    patience: PositiveInt = 2
 
 
 class PartialSettings(_Table, frozen=True):

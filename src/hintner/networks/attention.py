@@ -13,8 +13,7 @@ from hintner.networks.recurrent import Bidirectional
 class AttentionClassifier(nn.Module):
     """A BiGRU, a query for each label over dense keys, and a classifier for each weighted sum.
 
-    It reads the first `width` values of each word vector, which are the encoder's own. With
-    `units` None there is no GRU.
+    It reads the first `width` values of each word vector. With `units` None there is no GRU.
     """
 
     def __init__(
@@ -24,17 +23,17 @@ class AttentionClassifier(nn.Module):
         self.width = width
         self.gru = None if units is None else Bidirectional(nn.GRU, width, units)
         states = width if units is None else 2 * units
-        self.drop_vectors, self.drop_states = Dropout(dropout, width), Dropout(dropout, states)
+        self.dropout = Dropout(dropout, width)
         self.keys = nn.Linear(states, key_size)
         self.queries = nn.Linear(key_size, labels, bias=False)
         self.classifiers = nn.Linear(states, labels)
 
     def forward(self, vectors: Tensor, offsets: Ints) -> tuple[Tensor, Tensor]:
         """The logits [rows, labels] of presence, and the attention [words, labels]."""
-        states = self.drop_vectors(vectors[:, : self.width])
+        states = self.dropout(vectors[:, : self.width])
         if self.gru is not None:
-            states = self.drop_states(self.gru(states, offsets))
-        energies = self.queries(torch.tanh(self.keys(states)))
+            states = self.gru(states, offsets)
+        energies = self.queries(self.keys(states))
         lengths = np.diff(offsets).tolist()
         attention = torch.cat([row.softmax(dim=0) for row in energies.split(lengths)])
         # The classifiers are linear and attention sums to one, so classifying the weighted sum of
@@ -49,7 +48,7 @@ class AttentionClassifier(nn.Module):
         states = graph.add("Slice", vectors, [0], [self.width], [1])
         if self.gru is not None:
             states = self.gru.export(graph, states)
-        keys = graph.add("Tanh", graph.linear(states, self.keys.weight, self.keys.bias))
+        keys = graph.linear(states, self.keys.weight, self.keys.bias)
         attention = graph.add("Softmax", graph.add("MatMul", keys, self.queries.weight.T), axis=0)
         said = graph.linear(states, self.classifiers.weight, self.classifiers.bias)
         logits = graph.add("ReduceSum", graph.add("Mul", attention, said), [0], keepdims=0)

@@ -87,7 +87,7 @@ class AttentionDecoder(BaseModel, frozen=True):
         labels = np.where(by_token.max(axis=1) > self.threshold, by_token.argmax(axis=1), -1)
         for token in np.flatnonzero(labels >= 0):
             text = "".join(passage.words[edges[token] : edges[token + 1]]).strip()
-            if text.casefold() in self.stop_words or not any(map(str.isalnum, text)):
+            if text.casefold() in self.stop_words or not any(map(str.isalpha, text)):
                 labels[token] = -1
         runs = [(label, list(run)) for label, run in groupby(range(len(labels)), labels.item)]
         spans = [(edges[run[0]], edges[run[-1] + 1], label) for label, run in runs if label >= 0]
