@@ -1,9 +1,7 @@
 """F1 of `auto` with its defaults on each corpus's test split, for each mix of hints."""
 
 import csv
-import json
 import random
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,7 +10,6 @@ from typing import Any, NamedTuple
 import harness
 
 import hintner
-from hintner.cli import main as command
 
 
 class Row(NamedTuple):
@@ -24,20 +21,8 @@ class Row(NamedTuple):
     seeds: int = 1
 
 
-def records(path: Path) -> list[dict[str, Any]]:
-    """A file of spans as hintner's JSON records."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder) / "records.jsonl"
-        try:
-            command(["convert", str(path), "-o", str(out)])
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        return [json.loads(line) for line in out.read_bytes().splitlines()]
-
-
 def answers_from_gold(folder: Path) -> list[dict[str, Any]]:
-    gold = records(folder / "train.conll")
+    gold = harness.records("convert", folder / "train.conll")
     labels = sorted({span["label"] for record in gold for span in record["spans"]})
     return [
         {"text": record["text"]}
@@ -52,7 +37,7 @@ def some_answers(name: str, count: int, folder: Path) -> list[dict[str, str]]:
 
 
 def dev_abstracts(part: slice, folder: Path) -> list[dict[str, Any]]:
-    return records(folder / "dev.jsonl")[part]
+    return harness.records("convert", folder / "dev.jsonl")[part]
 
 
 TOKENS = {"pretokenized": True}

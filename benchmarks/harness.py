@@ -4,6 +4,8 @@ import argparse
 import json
 import platform
 import statistics
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -32,6 +34,12 @@ def processor() -> str:
     text = info.read_text()
     names = [line.partition(": ")[2] for line in text.splitlines() if "model name" in line]
     return f"{names[0] if names else platform.machine()}, {'' if 'vnni' in text else 'no '}VNNI"
+
+
+def records(*command: str | Path) -> list[dict[str, Any]]:
+    """The documents that a hintner command writes."""
+    output = subprocess.check_output([sys.executable, "-m", "hintner", *map(str, command)])
+    return [json.loads(line) for line in output.splitlines()]
 
 
 def score(tagger: hintner.Tagger, gold: Any, **reading: Any) -> dict[str, Any]:

@@ -44,7 +44,7 @@ DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 _LSTM = "lstm"
 _SPAN_HINTS = {"text", "terms", "exclude", "gold", "partial"}
 _METHODS = {
-    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage"}, {"auto"}),
+    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage"}, set()),
     "partial": _Method("partial", _SPAN_HINTS | {"phrases"}, {"partial"}),
     "partial-rl": _Method("denoise", _SPAN_HINTS | {"phrases"}, {"partial", "partial_rl"}),
     "attention": _Method("attention", {"presence"}, {"attention"}),
@@ -199,6 +199,8 @@ def _validation(reference: Reference, evidence: Evidence) -> "Validation":
 def _summarise(hints: Hints, evidence: Evidence, found: list[list[Span]]) -> None:
     used = ", ".join(f"{count:,} {kind}" for kind, count in evidence.counts.items())
     log.info("Learned from %s in %s words.", used, f"{len(evidence):,}")
+    if not any(found):
+        log.warning("The model finds nothing in its own training text. Give it more hints.")
     given = {key_of(term.text) for term_list in hints.term_lists for term in term_list.terms}
     for example in hints.examples:
         given.update(key_of(span.text) for span in example.document.spans + example.marks)

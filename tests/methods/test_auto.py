@@ -16,7 +16,7 @@ from hintner.formats import Reading
 from hintner.hints.gathering import Sources, gather
 from hintner.hints.settling import settle
 from hintner.methods import auto
-from hintner.methods.auto import runs, teacher
+from hintner.methods.auto import presence, runs, teacher
 from hintner.methods.auto.beliefs import Beliefs
 from hintner.methods.auto.coverage import Coverage
 from hintner.methods.auto.likeness import Likeness
@@ -183,3 +183,37 @@ def test_every_kind_of_hint_at_once_gives_a_model_chosen_on_dev(tiny_roberta, ca
     final = 100 * hintner.evaluate(tagger, tiny.records(40, seed=4)).f1
     assert final == pytest.approx(max(on_dev), abs=0.1)
     assert final > 80
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_scraps_of_any_hints_give_a_model_or_a_message(seed, tiny_bert, monkeypatch):
+    fit = teacher.fit
+    for module in (teacher, presence):
+        monkeypatch.setattr(module, "fit", lambda *given: fit(*given[:4], 2, given[5]))
+    draws = random.Random(seed)
+    words = ["Ann", "Lee", "aspirin", "of", "(AL)", "U.S.", "头痛", "7", ",", "\u200b", "\n\n"]
+
+    def text():
+        return " ".join(draws.choices(words, k=draws.choice([1, 2, 9, 250])))
+
+    def marked():
+        content = "Ann " + text()
+        return {"text": content, "spans": [{"start": 0, "end": 3, "label": draws.choice("AB")}]}
+
+    def answered():
+        return {"text": text()} | {label: draws.choice(["yes", "no", ""]) for label in "AC"}
+
+    makers = {"text": text, "gold": marked, "partial": marked, "presence": answered}
+    hints = {
+        name: [make() for _ in range(draws.choice([1, 6]))]
+        for name, make in makers.items()
+        if draws.random() < 0.6
+    }
+    if draws.random() < 0.6:
+        hints["terms"] = {"A": ["Ann Lee", "aspirin"], "B": ["aspirin", "头", "absent"]}
+    try:
+        tagger = hintner.train(**hints, encoder=tiny_bert, pretokenized=draws.random() < 0.5)
+    except hintner.HintnerError as error:
+        assert re.search(r"(Give|Add|Check) ", str(error))
+    else:
+        assert all(span.text and 0 <= span.score <= 1 for span in tagger.tag(text()).spans)
