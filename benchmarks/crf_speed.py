@@ -5,13 +5,11 @@ machine slows both alike. pytorch-crf does not know IOBES, so it sums over illeg
 """
 
 import argparse
-import platform
-import re
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 
+import harness
 import numpy as np
 import torch
 import torchcrf
@@ -69,12 +67,6 @@ def median_seconds(rivals: tuple[Job, Job], repeats: int) -> list[float]:
     return [statistics.median(record[WARM_UP:]) for record in times]
 
 
-def cpu_name() -> str:
-    details = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.+)", details.read_text()) if details.exists() else None
-    return found[1] if found else platform.processor()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sequences", type=int, default=32)
@@ -86,7 +78,7 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     scheme = TagScheme(tuple(map(str, range(options.labels))))
 
-    print(f"{cpu_name()}, threads: {options.threads}")
+    print(f"{harness.processor()}, threads: {options.threads}")
     print(f"{options.sequences} × {options.length} words, {scheme.size} tags")
     print(f"{'':28}{'pytorch-crf':>12}{'hintner':>12}{'ratio':>8}")
     for name, rivals in jobs(options.sequences, options.length, scheme).items():

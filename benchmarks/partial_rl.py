@@ -8,8 +8,6 @@ import json
 import logging
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import CHINESE_ENCODER, Results, arguments, score
+from harness import CHINESE_ENCODER, Results, arguments, records, score
 
 import hintner
 
@@ -37,16 +35,8 @@ VARIANTS = {
 Figures = dict[str, Any]
 
 
-def records(path: Path) -> list[dict[str, Any]]:
+def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
-
-
-def command(*words: object) -> list[dict[str, Any]]:
-    """The records that a hintner command writes."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder) / "out.jsonl"
-        subprocess.run([sys.executable, "-m", "hintner", *map(str, words), "-o", out], check=True)
-        return records(out)
 
 
 def split(folder: Path, name: str) -> Path:
@@ -58,7 +48,7 @@ def hints_of(folder: Path) -> dict[str, Any]:
     hints = {"gold": split(folder, "train"), "terms": folder / terms}
     if folder.name != "bc5cdr":
         return hints | {"dev": split(folder, "dev"), "text": folder / "raw.txt"}
-    dev = records(folder / "dev.jsonl")
+    dev = read_lines(folder / "dev.jsonl")
     return hints | {"dev": dev[:100], "text": [record["text"] for record in dev[100:]]}
 
 
@@ -95,7 +85,7 @@ def trained(
         tagger.save(model)
         report = Path(model) / "report"
         figures |= json.loads((report / "denoising.json").read_text())
-        return figures, records(report / "removed.jsonl")
+        return figures, read_lines(report / "removed.jsonl")
 
 
 def summary(scores: Figures) -> Figures:
@@ -111,14 +101,14 @@ def without_gold(folder: Path, variant: str, seed: int) -> Figures:
     """Table 3. There is no dev set either."""
     terms, test = hints_of(folder)["terms"], split(folder, "test")
     if variant == "list":
-        return summary(hintner.evaluate(command("match", test, "--terms", terms), test).to_dict())
+        return summary(hintner.evaluate(records("match", test, "--terms", terms), test).to_dict())
     return trained(folder, "bert", variant, {"text": folder / "raw.txt", "terms": terms}, seed)[0]
 
 
 def with_some_gold(folder: Path, percentage: int, variant: str, seed: int) -> Figures:
     """Figure 2. The other training abstracts join the raw text."""
     hints = hints_of(folder)
-    gold = records(hints["gold"])
+    gold = read_lines(hints["gold"])
     random.Random(seed).shuffle(gold)
     count = len(gold) * percentage // 100
     hints |= {"gold": gold[:count], "text": hints["text"] + [r["text"] for r in gold[count:]]}
@@ -128,8 +118,8 @@ def with_some_gold(folder: Path, percentage: int, variant: str, seed: int) -> Fi
 def planted_hints(folder: Path, seed: int) -> tuple[dict[str, Any], set[str]]:
     """The hints with a false mention in some of the distant sentences, and those sentences."""
     hints, draws = hints_of(folder), random.Random(seed)
-    gold = {record["text"] for record in command("convert", hints["gold"])}
-    matched = command("match", hints["text"], "--terms", hints["terms"])
+    gold = {record["text"] for record in records("convert", hints["gold"])}
+    matched = records("match", hints["text"], "--terms", hints["terms"])
     # Lines of one sentence each, so that a removed sentence can be told by its text.
     lines = {
         record["text"]: record["spans"]

@@ -1,37 +1,13 @@
 import json
 import logging
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-
-from hintner.cli import main
-
-
-class Outcome(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def records(self):
-        assert self.code == 0, self.err
-        return [json.loads(line) for line in self.out.split("\n") if line]
 
 
 @pytest.fixture
 def in_cases(monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[1] / "fixtures" / "cases")
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return Outcome(stop.value.code, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

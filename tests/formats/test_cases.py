@@ -253,25 +253,25 @@ def marks(record):
 
 
 @pytest.mark.parametrize("arguments", GOLD)
-def test_gold_files_convert(command, arguments):
+def test_gold_files_convert(run_cli, arguments):
     documents, reports = GOLD[arguments]
-    outcome = command("convert", *arguments.split())
+    outcome = run_cli("convert", *arguments.split())
     assert [(record["text"], marks(record)) for record in outcome.records] == documents
     assert all(report in outcome.err for report in reports), outcome.err
 
 
 @pytest.mark.parametrize("arguments", GOLD)
-def test_gold_files_are_texts_too(command, arguments):
-    records = command("match", *arguments.split(), "--terms", "solvent.txt").records
+def test_gold_files_are_texts_too(run_cli, arguments):
+    records = run_cli("match", *arguments.split(), "--terms", "solvent.txt").records
     assert {text for text, _ in GOLD[arguments][0]} <= {record["text"] for record in records}
     assert not any(marks(record) or "answer" in record for record in records)
 
 
 @pytest.mark.parametrize("arguments", TERMS)
-def test_term_lists_match_their_terms(command, save, arguments):
+def test_term_lists_match_their_terms(run_cli, save, arguments):
     terms, reports = TERMS[arguments]
     text = save("text.txt", "\n".join(term for listed in terms.values() for term in listed))
-    outcome = command("match", text, "--terms", *arguments.split())
+    outcome = run_cli("match", text, "--terms", *arguments.split())
     found = {}
     for record in outcome.records:
         whole = [span for span in record["spans"] if span["text"] == record["text"]]
@@ -282,22 +282,22 @@ def test_term_lists_match_their_terms(command, save, arguments):
 
 
 @pytest.mark.parametrize("arguments", MATCHES)
-def test_raw_text_matches_by_line(command, arguments):
-    records = command("match", *arguments.split()).records
+def test_raw_text_matches_by_line(run_cli, arguments):
+    records = run_cli("match", *arguments.split()).records
     found = [(row["line"], span["start"], span["text"]) for row in records for span in row["spans"]]
     assert found == MATCHES[arguments]
 
 
-def test_a_file_in_a_folder_is_one_document(command, save):
+def test_a_file_in_a_folder_is_one_document(run_cli, save):
     folder = save("notes/raw.txt", Path("raw_crlf.txt").read_bytes()).parent
-    [record] = command("match", folder, "--terms", "terms_header.csv").records
+    [record] = run_cli("match", folder, "--terms", "terms_header.csv").records
     assert len(record["text"]) == 231
     assert "174-177 PRODUCT, 189-205 CHEMICAL, 210-214 TECH" in marks(record)
 
 
 @pytest.mark.parametrize("arguments", ERRORS)
-def test_errors_name_the_file_and_the_fault(command, arguments):
-    outcome = command(*arguments.split())
+def test_errors_name_the_file_and_the_fault(run_cli, arguments):
+    outcome = run_cli(*arguments.split())
     message = outcome.err.splitlines()[-1]
     assert outcome.code == 2
     assert all(part in message for part in [arguments.split()[-1], *ERRORS[arguments]]), message
@@ -322,19 +322,19 @@ def test_a_table_of_ticks_says_how_to_read_blanks_as_no(notes):
     assert table.rows[2].answers == {"药物": False, "症状": False}
 
 
-def test_autophrase_gives_phrases_above_the_cut_off_and_never_terms(command):
+def test_autophrase_gives_phrases_above_the_cut_off_and_never_terms(run_cli):
     assert read_phrases("AutoPhrase.txt") == [
         "fume hood",
         "rotary evaporator",
         "离心 机",
         "pipette",
     ]
-    outcome = command("match", "raw_zh.txt", "--terms", "AutoPhrase.txt")
+    outcome = run_cli("match", "raw_zh.txt", "--terms", "AutoPhrase.txt")
     assert "(AutoPhrase) cannot be read as terms" in outcome.err
 
 
-def test_ids_reach_the_matched_spans(command, save):
-    [record] = command(
+def test_ids_reach_the_matched_spans(run_cli, save):
+    [record] = run_cli(
         "match", save("a.txt", "Use .NET"), "--terms", "terms_patterns.jsonl"
     ).records
     assert record["spans"][0]["id"] == "dotnet"

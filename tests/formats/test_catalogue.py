@@ -36,6 +36,6 @@ def test_the_docs_state_each_limit(name):
     assert f" {getattr(limits, name):,} " in PAGE.partition("## Limits")[2]
 
 
-def test_help_names_each_writer(command):
-    text = command("convert", "--help").out
+def test_help_names_each_writer(run_cli):
+    text = run_cli("convert", "--help").out
     assert all(name in text for name in WRITER_NAMES)
