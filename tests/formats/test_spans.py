@@ -117,7 +117,7 @@ def test_semeval_opinions(save):
 
 def test_docbin_without_spacy_names_the_extra(in_cases, monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(HintnerError, match=r"hintner\[spacy\]"):
+    with pytest.raises(HintnerError, match=r"pip install .\.\[spacy\]"):
         mentions("gold_docbin.spacy")
 
 

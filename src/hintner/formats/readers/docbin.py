@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from hintner.errors import HintnerError
+from hintner.extras import import_extra
 from hintner.formats import limits
-from hintner.formats.extras import import_spacy
 from hintner.formats.files import InputFile, too_big, too_long
 from hintner.formats.labels import label_name
 from hintner.formats.marks import settle_spans, unknown_outside
@@ -36,7 +36,8 @@ def _documents(file: InputFile) -> Iterator[tuple[Document, bool]]:
     data = file.data()
     try:
         _check_size(data, file.name)
-        spacy = import_spacy(file.name)
+        # spaCy itself, because DocBin stores some strings as ids from its built-in table.
+        spacy = import_extra("spacy", "spacy", f"{file.name}: DocBin")
         docs = spacy.tokens.DocBin().from_bytes(data).get_docs(spacy.vocab.Vocab())
         for number, doc in enumerate(docs, 1):
             yield _document(doc, f"{file.name}, document {number}"), any(doc.spans.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hintner.errors import HintnerError
-from hintner.formats.extras import import_spacy
+from hintner.extras import import_extra
 from hintner.formats.notes import Notes
 from hintner.formats.output import open_bytes
 from hintner.formats.writers.fitting import aligned_words, single_label
@@ -18,7 +18,7 @@ def write(documents: Iterable[Document], out: Path | None, notes: Notes) -> None
     """A DocBin is built in memory and written at the end."""
     if out is None:
         raise HintnerError("DocBin is a binary format. Write it with -o FILE.spacy.")
-    spacy = import_spacy(str(out))
+    spacy = import_extra("spacy", "spacy", f"{out}: DocBin")
     vocab = spacy.vocab.Vocab()
     docs = spacy.tokens.DocBin(attrs=["ORTH", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID"])
     with open_bytes(out) as stream:
