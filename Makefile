@@ -15,23 +15,23 @@ test: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # On Linux, PyPI's torch brings gigabytes of CUDA that only an NVIDIA GPU can use.
 $(VENV)/.created:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hintner needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 	if [ "$$(uname -s)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
-		$(BIN)/pip install --no-index --no-deps $(CPU_TORCH) 2>/dev/null || \
-		$(BIN)/pip install --index-url $(CPU_INDEX) --no-deps $(CPU_TORCH); \
+		$(BIN)/pip install --no-compile --no-index --no-deps $(CPU_TORCH) 2>/dev/null || \
+		$(BIN)/pip install --no-compile --index-url $(CPU_INDEX) --no-deps $(CPU_TORCH); \
 	fi
 	touch $@
 
 $(VENV)/.installed: pyproject.toml $(VENV)/.created
-	$(BIN)/pip install --editable .
+	$(BIN)/pip install --no-compile --editable .
 	touch $@
 
 # This holds the plain install too, so `make demo` need not repeat it.
 $(VENV)/.installed-dev: pyproject.toml $(VENV)/.created
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install --no-compile --editable '.[dev]'
 	touch $@ $(VENV)/.installed

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import harness
+import numpy as np
 
 import hintner
 
@@ -36,10 +37,16 @@ def some_answers(name: str, count: int, folder: Path) -> list[dict[str, str]]:
         return random.Random(0).sample(list(csv.DictReader(file)), count)
 
 
+def first_quarter(folder: Path) -> list[dict[str, Any]]:
+    gold = harness.records("convert", folder / "train.conll")
+    return gold[: len(gold) // 4]
+
+
 def dev_abstracts(part: slice, folder: Path) -> list[dict[str, Any]]:
     return harness.records("convert", folder / "dev.jsonl")[part]
 
 
+BAND_EDGES = (0.5, 0.7, 0.9, 0.99)
 TOKENS = {"pretokenized": True}
 ANSWERS = {"presence": "presence_train.csv"}
 TERMS = {"text": "raw.txt", "terms": "terms.tsv"}
@@ -56,11 +63,9 @@ ROWS = {
     "bc5cdr-answers-terms": Row("bc5cdr", {"presence": "presence.csv", "terms": "terms.tsv"}),
     "ec-answers": Row("ec", {"presence": answers_from_gold}),
     "news-answers": Row("news", {"presence": answers_from_gold}),
-    "conll-gold-fp32": Row(
-        "conll2003",
-        {"gold": "train.conll"},
-        {"config": {"encoder": {"precision": "fp32"}}},
-        seeds=3,
+    "conll-quarter-int8": Row("conll2003", {"gold": first_quarter}, seeds=3),
+    "conll-quarter-fp32": Row(
+        "conll2003", {"gold": first_quarter}, {"config": {"encoder": {"precision": "fp32"}}}, 3
     ),
     "bc5cdr-fifth": Row("bc5cdr", FIFTH, seeds=3),
     "bc5cdr-fifth-300-answers": Row(
@@ -101,7 +106,7 @@ ROWS = {
 }
 
 
-def measure(row: Row, corpora: Path, seed: int) -> dict[str, Any]:
+def hints_of(row: Row, corpora: Path) -> dict[str, Any]:
     folder = corpora / row.corpus
     hints = {
         name: folder / hint if isinstance(hint, str) else hint(folder)
@@ -109,18 +114,51 @@ def measure(row: Row, corpora: Path, seed: int) -> dict[str, Any]:
     }
     if row.corpus in ("ec", "news"):
         hints["encoder"] = harness.CHINESE_ENCODER
-    tagger = hintner.train(**hints, **row.options, seed=seed)
-    scores = harness.score(tagger, next(folder.glob("test.*")))
-    return {name: scores[name] for name in ("precision", "recall", "f1")}
+    return hints | row.options
+
+
+def calibration(tagged: list[hintner.Document], gold: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each band of scores as its spans, mean score and precision, and the mean gap of the two."""
+    scores, right = [], []
+    for document, record in zip(tagged, gold, strict=True):
+        truth = {(span["start"], span["end"], span["label"]) for span in record["spans"]}
+        scores += [span.score for span in document.spans]
+        right += [(span.start, span.end, span.label) in truth for span in document.spans]
+    band = np.searchsorted(BAND_EDGES, scores, "right")
+    counts, claimed, hits = (np.bincount(band, weights) for weights in (None, scores, right))
+    means = np.array([claimed, hits]) / np.maximum(counts, 1)
+    bands = list(zip(counts.tolist(), *means.tolist(), strict=True))
+    return {"bands": bands, "calibration_error": np.abs(claimed - hits).sum() / len(scores)}
+
+
+def list_f1(terms: Path, gold: Path) -> float:
+    return hintner.evaluate(harness.records("match", gold, "--terms", terms), gold).f1
+
+
+def measure(name: str, corpora: Path, seed: int, models: Path | None) -> dict[str, Any]:
+    hints = hints_of(ROWS[name], corpora)
+    tagger = hintner.train(**hints, seed=seed)
+    if models:
+        tagger.save(models / name)
+    test = next((corpora / ROWS[name].corpus).glob("test.*"))
+    gold = harness.records("convert", test)
+    tagged = harness.tag(tagger, gold)
+    scores = hintner.evaluate(tagged, test)
+    figures = {"precision": scores.precision, "recall": scores.recall, "f1": scores.f1}
+    if "terms" in hints:
+        figures["list_f1"] = list_f1(hints["terms"], test)
+    return figures | calibration(tagged, gold)
 
 
 def main() -> None:
-    arguments = harness.arguments(__doc__).parse_args()
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--models", type=Path, help="keep each row's last model in this folder")
+    arguments = parser.parse_intermixed_args()
     results = harness.Results("accuracy")
     for name in arguments.rows or ROWS:
-        row = ROWS[name]
-        for seed in range(arguments.seeds or row.seeds):
-            figures = results.get(name, seed, partial(measure, row, arguments.corpora, seed))
+        for seed in range(arguments.seeds or ROWS[name].seeds):
+            run = partial(measure, name, arguments.corpora, seed, arguments.models)
+            figures = results.get(name, seed, run)
             print(f"{name}, seed {seed}: {100 * figures['f1']:.1f}", flush=True)
     print(results.table())
 

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +42,29 @@ def records(*command: str | Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in output.splitlines()]
 
 
-def score(tagger: hintner.Tagger, gold: Any, **reading: Any) -> dict[str, Any]:
-    """The scores of `evaluate --json`."""
+def write_records(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def cached(tagger: hintner.Tagger) -> hintner.Tagger:
     # The one step outside the public interface. Cached vectors are the same to the bit, and they
     # spare encoding the test text for every seed.
     tagger._cache = Cache()
-    return hintner.evaluate(tagger, gold, **reading).to_dict()
+    return tagger
+
+
+def score(tagger: hintner.Tagger, gold: Any, **reading: Any) -> dict[str, Any]:
+    """The scores of `evaluate --json`."""
+    return hintner.evaluate(cached(tagger), gold, **reading).to_dict()
+
+
+def tag(tagger: hintner.Tagger, gold: list[dict[str, Any]]) -> list[hintner.Document]:
+    """The model's spans in the texts of these records."""
+    texts = (
+        hintner.Document(record["text"], tokens=list(map(tuple, record.get("tokens", ()))) or None)
+        for record in gold
+    )
+    return list(cached(tagger).tag_many(texts))
 
 
 class Results:

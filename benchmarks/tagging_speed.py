@@ -2,7 +2,7 @@
 
 Both use bert-base-cased, all cores and the same texts, in turns. The pipeline runs as it does by
 default, a text at a time, with a stride so that it reads long ones to the end. Its classifier is
-untrained, which costs the same as a trained one.
+untrained, which costs the same as a trained one. With `--device cuda`, both run on the GPU.
 """
 
 import statistics
@@ -28,10 +28,11 @@ def words_a_second(tag: Callable[[list[str]], Any], texts: list[str]) -> float:
     return sum(len(text.split()) for text in texts) / (time.perf_counter() - started)
 
 
-def measure(lines: list[str], count: int) -> dict[str, Any]:
-    tagger = hintner.train(text=lines[-3:], terms={"WORD": lines[-1].split()[:1]}, encoder=ENCODER)
+def measure(lines: list[str], count: int, device: str) -> dict[str, Any]:
+    terms = {"WORD": lines[-1].split()[:1]}
+    tagger = hintner.train(text=lines[-3:], terms=terms, encoder=ENCODER, device=device)
     pipeline = transformers.pipeline(
-        "token-classification", ENCODER, aggregation_strategy="simple", stride=64, device="cpu"
+        "token-classification", ENCODER, aggregation_strategy="simple", stride=64, device=device
     )
     sides = {"hintner": lambda texts: list(tagger.tag_many(texts)), "pipeline": pipeline}
     for tag in sides.values():
@@ -45,12 +46,15 @@ def measure(lines: list[str], count: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    arguments = harness.arguments(__doc__).parse_args()
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    arguments = parser.parse_intermixed_args()
     results = harness.Results("tagging_speed")
     for name in arguments.rows or TEXTS:
         corpus, count = TEXTS[name]
         lines = (arguments.corpora / corpus / "raw.txt").read_text("utf-8").splitlines()
-        print(results.get(name, 0, partial(measure, lines, count)))
+        row, count = (name, count) if arguments.device == "cpu" else (f"{name}, GPU", 10 * count)
+        print(results.get(row, 0, partial(measure, lines, count, arguments.device)))
 
 
 if __name__ == "__main__":

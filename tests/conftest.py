@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import shutil
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
@@ -107,6 +109,20 @@ def crf_model(tiny_bert, corpus, tmp_path_factory):
     config = {"encoder": {"layers": [1, 2]}}
     hintner.train(gold=corpus / "gold.jsonl", encoder=tiny_bert, config=config).save(folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium or Chrome, from the PATH or from CHROMIUM."""
+    from playwright.sync_api import sync_playwright
+
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("The tests of pages need Chromium.")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture

@@ -1,15 +1,14 @@
 """Hints in, a tagger out."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from importlib import import_module
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hintner.assembling import assemble
 from hintner.checking import check
 from hintner.encoding.cache import Cache
 from hintner.errors import HintnerError
@@ -17,14 +16,12 @@ from hintner.evaluation import Reference
 from hintner.formats import Reading, Source, Vectors, read_vectors
 from hintner.formats.notes import listed
 from hintner.hints.evidence import Evidence
-from hintner.hints.gathering import MAX_WORDS, Hints, Sources
-from hintner.hints.matching import key_of
+from hintner.hints.gathering import MAX_WORDS, Sources
 from hintner.hints.reporting import log_in_short
 from hintner.hints.settling import without_hints
+from hintner.loading import accelerator_for
 from hintner.methods.settings import Settings, read_settings
-from hintner.progress import log
 from hintner.scoring import Scores
-from hintner.tagger.folder import Manifest, Model
 from hintner.tagger.tagger import Tagger
 from hintner.text.document import Span
 
@@ -44,14 +41,12 @@ DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 _LSTM = "lstm"
 _SPAN_HINTS = {"text", "terms", "exclude", "gold", "partial"}
 _METHODS = {
-    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage"}, set()),
+    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage", "thorough"}, set()),
     "partial": _Method("partial", _SPAN_HINTS | {"phrases"}, {"partial"}),
     "partial-rl": _Method("denoise", _SPAN_HINTS | {"phrases"}, {"partial", "partial_rl"}),
     "attention": _Method("attention", {"presence"}, {"attention"}),
 }
 METHODS = tuple(_METHODS)
-_LIBRARIES = ("hintner", "numpy", "onnxruntime", "sentencex", "tokenizers", "torch", "transformers")
-_NEW_MENTIONS_SHOWN = 8
 
 
 def train(
@@ -65,11 +60,13 @@ def train(
     partial: Source | None = None,
     dev: Source | None = None,
     method: str = "auto",
+    thorough: bool = False,
     encoder: str | os.PathLike[str] = DEFAULT_ENCODER,
     vectors: str | os.PathLike[str] | None = None,
     coverage: Mapping[str, float] | None = None,
     max_words: int = MAX_WORDS,
     seed: int = 0,
+    device: str = "auto",
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     cache: bool = True,
     encoding: str | Sequence[str] = Reading.encoding,
@@ -90,10 +87,11 @@ def train(
     settings = read_settings(config)
     reading = Reading(encoding, pretokenized, text_column, blank_means, tag_names)
     sources = Sources(text, terms, exclude, presence, gold, partial, phrases)
-    _check_method_takes(method, sources, coverage)
+    options = {"coverage": coverage, "thorough": thorough or None}
+    _check_method_takes(method, vars(sources) | options)
     is_lstm = encoder == _LSTM
     _check_encoder(is_lstm, method, vectors, settings)
-    hints, evidence, reference, findings = check(sources, dev, reading, max_words, seed)
+    hints, evidence, reference, findings = checked = check(sources, dev, reading, max_words, seed)
     log_in_short(findings)
     _check_coverage(coverage or {}, hints.labels)
     if method == "attention" and reference is not None and reference.answers is None:
@@ -101,11 +99,12 @@ def train(
     embeddings = None if vectors is None else _vectors_for(evidence, vectors, reading)
 
     # torch takes seconds to import, which a mistake in the files should not cost.
-    from hintner.methods.loop import repeatable
+    from hintner.methods.loop import recording, repeatable
     from hintner.methods.run import LstmRun, Run
     from hintner.networks.pretrained import Pretrained
 
-    with ExitStack() as scratch, repeatable(seed):
+    accelerator = accelerator_for(device)
+    with ExitStack() as scratch, repeatable(seed), recording() as curves:
         judge = None if reference is None else _validation(reference, evidence)
         store, random = Cache(enabled=cache), np.random.default_rng(seed)
         run: Run | LstmRun
@@ -113,39 +112,22 @@ def train(
             run = LstmRun(evidence, judge, embeddings, settings, store, random)
         else:
             pretrained = Pretrained(os.fspath(encoder))
-            run = Run(evidence, judge, pretrained, settings, coverage or {}, store, random, scratch)
+            given = evidence, judge, pretrained, settings, coverage or {}, store, random, scratch
+            run = Run(*given, accelerator, thorough)
         trained = import_module(f"hintner.methods.{_METHODS[method].module}").train(run)
     tables = {"lstm" if is_lstm else "encoder", *_METHODS[method].tables}
-    _summarise(hints, evidence, evidence.spans_by_document(trained.found))
-    manifest = Manifest(
-        labels=hints.labels,
-        excluded=tuple(hints.excluded),
-        follows_abbreviations=trained.follows_abbreviations,
-        encoder=trained.encoder.info,
-        decoder=trained.decoder,
-        training={
-            "method": method,
-            "seed": seed,
-            "settings": settings.model_dump(mode="json", include=tables, by_alias=True),
-            "hints": {"words": len(evidence), **evidence.counts},
-            "libraries": {name: version(name) for name in _LIBRARIES},
-        },
-    )
-    files = {
-        "encoder.onnx": trained.encoder.graph,
-        "tokenizer.json": trained.encoder.tokenizer.encode(),
-        "head.onnx": trained.head,
+    recipe = {
+        "method": method,
+        "thorough": thorough,
+        "seed": seed,
+        "settings": settings.model_dump(mode="json", include=tables, by_alias=True),
     }
-    return Tagger(Model(manifest, files, trained.report))
+    return assemble(trained, checked, recipe, curves, device)
 
 
-def _check_method_takes(method: str, sources: Sources, coverage: object) -> None:
+def _check_method_takes(method: str, options: Mapping[str, object]) -> None:
     """A hint that a method cannot use is refused, so that none is ignored."""
-    given = {
-        name
-        for name, value in (vars(sources) | {"coverage": coverage}).items()
-        if value is not None
-    }
+    given = {name for name, value in options.items() if value is not None}
     if unused := sorted(given - _METHODS[method].takes):
         raise HintnerError(
             f"--method {method} cannot use --{unused[0]}. Leave it out, or choose another method."
@@ -194,20 +176,3 @@ def _validation(reference: Reference, evidence: Evidence) -> "Validation":
         )
     words = without_hints(reference.documents, evidence.scheme, reference.answers)
     return Validation(words, judge, reference.documents)
-
-
-def _summarise(hints: Hints, evidence: Evidence, found: list[list[Span]]) -> None:
-    used = ", ".join(f"{count:,} {kind}" for kind, count in evidence.counts.items())
-    log.info("Learned from %s in %s words.", used, f"{len(evidence):,}")
-    if not any(found):
-        log.warning("The model finds nothing in its own training text. Give it more hints.")
-    given = {key_of(term.text) for term_list in hints.term_lists for term in term_list.terms}
-    for example in hints.examples:
-        given.update(key_of(span.text) for span in example.document.spans + example.marks)
-    new: dict[str, Counter[str]] = {label: Counter() for label in hints.labels}
-    for span in (span for spans in found for span in spans if key_of(span.text) not in given):
-        new[span.label][" ".join(span.text.split())] += 1
-    for label, mentions in new.items():
-        if mentions:
-            shown = ", ".join(mention for mention, _ in mentions.most_common(_NEW_MENTIONS_SHOWN))
-            log.info("New %s mentions (%s), such as: %s", label, f"{mentions.total():,}", shown)

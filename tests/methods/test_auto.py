@@ -12,6 +12,7 @@ import tiny
 
 import hintner
 from hintner import Document, Span
+from hintner.encoding.runtime import open_session
 from hintner.formats import Reading
 from hintner.hints.gathering import Sources, gather
 from hintner.hints.settling import settle
@@ -19,6 +20,7 @@ from hintner.methods import auto
 from hintner.methods.auto import presence, runs, teacher
 from hintner.methods.auto.beliefs import Beliefs
 from hintner.methods.auto.coverage import Coverage
+from hintner.methods.auto.learned import hand_over
 from hintner.methods.auto.likeness import Likeness
 from hintner.methods.auto.names import with_whole_names
 from hintner.methods.loop import repeatable
@@ -96,6 +98,28 @@ def test_coverage_is_estimated_from_the_matches_alone(share):
     with vectors_of(evidence) as vectors:
         coverage = Coverage(evidence, Likeness(evidence, vectors), matched, {})
     assert coverage.shares == pytest.approx([share, share], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "counted", [{"gold": GOLD[:350]}, {"presence": ANSWERS}], ids=["gold", "answers"]
+)
+def test_gold_or_answers_correct_a_list_that_only_seems_complete(counted):
+    """Half of the label is a kind of word that the list has none of."""
+
+    def as_one(row):
+        if isinstance(row, Document):
+            return replace(row, spans=[replace(span, label="DRUG") for span in row.spans])
+        return {"text": row["text"], "DRUG": row["DRUG"] or row["SYMPTOM"]}
+
+    def share(**more):
+        evidence = evidence_of(text=TEXTS, terms={"DRUG": WORDS["drug"]}, **more)
+        matched = Beliefs.of_matches(evidence).words()
+        with vectors_of(evidence) as vectors:
+            return Coverage(evidence, Likeness(evidence, vectors), matched, {}).shares[0]
+
+    assert share() > 0.9
+    more = {name: list(map(as_one, rows)) for name, rows in counted.items()}
+    assert share(**more) == pytest.approx(0.55, abs=0.1)
 
 
 def test_a_thin_list_teaches_the_mentions_that_it_lacks(f1_of):
@@ -183,6 +207,25 @@ def test_every_kind_of_hint_at_once_gives_a_model_chosen_on_dev(tiny_roberta, ca
     final = 100 * hintner.evaluate(tagger, tiny.records(40, seed=4)).f1
     assert final == pytest.approx(max(on_dev), abs=0.1)
     assert final > 80
+
+
+def test_a_thorough_model_is_the_mean_of_its_networks(tiny_bert, monkeypatch):
+    fit, handed = teacher.fit, []
+    monkeypatch.setattr(teacher, "fit", lambda *given: fit(*given[:4], 10, given[5]))
+
+    def noting_scores(run, learned):
+        rows = learned.vectors.read(run.evidence.sequences[:1], run.evidence.sequences[1:2])
+        scores = [m.scores(learned.vectors, run.evidence)[: len(rows)] for m in learned.models]
+        handed.extend([rows, scores, hand_over(run, learned)])
+        return handed[-1]
+
+    monkeypatch.setattr(auto, "hand_over", noting_scores)
+    hintner.train(text=tiny.texts(30), terms=tiny.terms(), encoder=tiny_bert, thorough=True)
+    rows, scores, trained = handed
+    assert len(scores) == 3
+    assert not np.allclose(scores[0], scores[1], atol=0.01)
+    exported = open_session(trained.head).run(None, {"vectors": rows.numpy()})[0]
+    assert exported == pytest.approx(np.mean(scores, axis=0), abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(25))

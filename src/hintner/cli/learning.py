@@ -29,6 +29,9 @@ def train(
     partial: options.Partial = None,
     dev: options.Dev = None,
     method: Annotated[str, Option(metavar="|".join(training.METHODS))] = "auto",
+    thorough: Annotated[
+        bool, Option("--thorough", help="For auto: train several times over, and average.")
+    ] = False,
     encoder: Annotated[
         str,
         Option(
@@ -46,6 +49,7 @@ def train(
     ] = None,
     max_words: options.MaxWords = MAX_WORDS,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 0,
+    device: options.Device = "auto",
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Leave the disk cache alone.")] = False,
     encoding: options.Encoding = None,
@@ -67,11 +71,13 @@ def train(
         partial=partial,
         dev=dev,
         method=method,
+        thorough=thorough,
         encoder=encoder,
         vectors=vectors,
         coverage=dict(map(_label_and_share, coverage)) if coverage else None,
         max_words=max_words,
         seed=seed,
+        device=device,
         config=config,
         cache=not no_cache,
         **asdict(reading),

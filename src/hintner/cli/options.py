@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from hintner.formats import WRITER_NAMES, Reading, formats_holding
+from hintner.loading import DEVICES
 
 
 def _hint(text: str, metavar: str = "FILE") -> Any:
@@ -39,6 +40,9 @@ Out = Annotated[Path | None, Option("--out", "-o", help="A file instead of stand
 To = Annotated[
     str | None,
     Option(metavar="FORMAT", help=f"{', '.join(WRITER_NAMES)}. By default as -o ends, or jsonl."),
+]
+Device = Annotated[
+    str, Option(metavar="|".join(DEVICES), help="Where the encoder runs. auto prefers a GPU.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 

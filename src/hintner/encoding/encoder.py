@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
+from onnxruntime import InferenceSession
 from pydantic import BaseModel
 
 from hintner.arrays import Halves, Ints, chunks
@@ -49,7 +50,6 @@ class Encoder:
         self.graph = graph
         self.tokenizer = tokenizer
         self._tokenizer = open_tokenizer(tokenizer)
-        self._session = open_session(graph)
 
     @property
     def width(self) -> int:
@@ -91,11 +91,17 @@ class Encoder:
                 yield np.frombuffer(found[key], np.float16).reshape(-1, self.info.width)
 
     @cached_property
+    def _session(self) -> InferenceSession:
+        return open_session(self.graph)
+
+    @cached_property
     def _fingerprint(self) -> bytes:
         """Covers the weights, the layers and the precision."""
         return hashlib.sha256(self.graph).digest()
 
     def _run(self, windows: dict[bytes, Ints]) -> dict[bytes, bytes]:
+        if not windows:
+            return {}
         by_length: dict[int, list[bytes]] = defaultdict(list)
         for key, ids in windows.items():
             by_length[len(ids) + 2].append(key)
@@ -105,9 +111,11 @@ class Encoder:
             for batch in chunks(by_length[length], _BATCH_SUBWORDS // length)
         ]
 
+        session = self._session
+
         def run(batch: list[bytes]) -> list[tuple[bytes, bytes]]:
             ids = np.array([[self.info.opening, *windows[k], self.info.closing] for k in batch])
-            vectors = self._session.run(None, {"ids": ids})[0].astype(np.float16)
+            vectors = session.run(None, {"ids": ids})[0].astype(np.float16)
             return [(key, rows.tobytes()) for key, rows in zip(batch, vectors, strict=True)]
 
         with ThreadPoolExecutor(thread_count()) as pool:

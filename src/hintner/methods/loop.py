@@ -34,6 +34,12 @@ class Batch:
 
 
 @contextmanager
+def recording() -> Iterator[list[object]]:
+    """Collect the curves of all training within."""
+    yield []
+
+
+@contextmanager
 def repeatable(seed: int) -> Iterator[None]:
     """Seed torch for a while, and leave the caller's random numbers as they were."""
     with torch.random.fork_rng(devices=[]), torch.enable_grad():

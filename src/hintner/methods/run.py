@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hintner.arrays import Halves, Ints
+from hintner.arrays import Floats, Halves, Ints
 from hintner.encoding.cache import Cache
 from hintner.encoding.encoder import Encoder
 from hintner.encoding.lstm import LstmEncoder
@@ -14,6 +14,7 @@ from hintner.formats import Vectors
 from hintner.hints.evidence import Evidence
 from hintner.methods.settings import Settings
 from hintner.methods.vectors import WordVectors
+from hintner.networks.accelerated import AcceleratedEncoder, Accelerator
 from hintner.networks.pretrained import Pretrained
 from hintner.progress import log, progress
 from hintner.scoring import Scores
@@ -49,6 +50,8 @@ class Run:
     cache: Cache
     random: np.random.Generator
     scratch: ExitStack
+    accelerator: Accelerator | None = None
+    thorough: bool = False
 
     def encoder(self, default_layers: tuple[int, ...]) -> Encoder:
         """The frozen encoder, with the layers of the settings if they name any."""
@@ -56,7 +59,9 @@ class Run:
         layers = settings.layers or default_layers
         encoder = self.pretrained.encoder(layers, settings.precision, self.cache)
         _warn_of_unknown_text(encoder, self.evidence)
-        return encoder
+        if self.accelerator is None:
+            return encoder
+        return AcceleratedEncoder(encoder.info, encoder.graph, encoder.tokenizer, self.accelerator)
 
     def encode(self, encoder: Encoder, evidence: Evidence) -> WordVectors:
         """The vectors of all words, through the cache."""
@@ -84,7 +89,12 @@ class LstmRun:
 
 @dataclass(frozen=True)
 class Trained:
-    """The parts of a model, and the spans [spans, 3] that it finds in the text it learned from."""
+    """The parts of a model, and the spans [spans, 3] that it finds in the text it learned from.
+
+    The fields after `report` are for its page, where a method has them: the spans found in
+    `--dev`; each word's `likeness` to the matches and its `attention`, both [words, labels]; the
+    estimated `coverage` of each label; and the sentences that were `removed`.
+    """
 
     encoder: Encoder | LstmEncoder
     head: bytes
@@ -92,6 +102,11 @@ class Trained:
     found: Ints
     follows_abbreviations: bool = False
     report: Mapping[str, str] = field(default_factory=dict)
+    found_in_dev: Ints | None = None
+    likeness: Floats | None = None
+    attention: Floats | None = None
+    coverage: Mapping[str, float] = field(default_factory=dict)
+    removed: Sequence[Document] | None = None
 
 
 def thirds_of(depth: int) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
 
 from hintner.arrays import Halves, indices_of, offsets_of
 from hintner.encoding.encoder import Encoder
@@ -21,7 +22,7 @@ class TunedVectors:
     """Word vectors through which a gradient reaches the `top` layers."""
 
     def __init__(self, run: Run, lower: Encoder, top: Sequence[Layer], evidence: Evidence) -> None:
-        self._top = top
+        self._top, self._accelerator = top, run.accelerator
         self._passages = [lower.split(words) for words in evidence.spelled_passages()]
         self._windows = [windows_over(len(p.ids), lower.info.window) for p in self._passages]
         self._first_words = offsets_of(len(passage.firsts) for passage in self._passages)
@@ -50,9 +51,7 @@ class TunedVectors:
         lengths = (stops - starts).tolist()
         states = pad_sequence(list(self._states.read(starts, stops).split(lengths)), True)
         present = torch.arange(states.shape[1]) < torch.tensor(lengths)[:, None]
-        for layer in self._top:
-            states = layer(states, present)
-        outputs = iter(states.unbind())
+        outputs = iter(self._tuned(states, present).unbind())
         words = []
         for number in passages.tolist():
             kept = torch.cat([next(outputs)[1:][window.kept] for window in self._windows[number]])
@@ -62,3 +61,23 @@ class TunedVectors:
             sums = sums.index_add(0, owners, kept[indices_of(first, end)])
             words.append(sums / torch.from_numpy(np.maximum(end - first, 1))[:, None])
         return torch.cat(words)
+
+    def _tuned(self, states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
+        if (accelerator := self._accelerator) is None:
+            return self._through_top(states, present)
+        for layer in self._top:
+            layer.to(accelerator.device)
+
+        def run(part: slice) -> torch.Tensor:
+            inputs = (values[part].to(accelerator.device) for values in (states, present))
+            with accelerator.in_bf16():
+                # Recomputing a slice for its gradient keeps only one in memory at a time.
+                tuned = checkpoint(self._through_top, *inputs, use_reentrant=False)
+            return torch.as_tensor(tuned).float().cpu()
+
+        return torch.cat(list(accelerator.in_batches(len(states), run)))
+
+    def _through_top(self, states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
+        for layer in self._top:
+            states = layer(states, present)
+        return states

@@ -1,5 +1,7 @@
 """The small network from a frozen encoder's word vectors to tag scores."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -81,8 +83,10 @@ class Head(nn.Module):
 
     def export(self) -> bytes:
         """A graph from the `vectors` of one passage to its `scores`."""
-        graph = Graph()
-        vectors = self.standardise.export(graph)
+        return export_mean([self])
+
+    def export_scores(self, graph: Graph, vectors: str) -> str:
+        """The nodes from standardised vectors to scores."""
         alone = graph.add("Gelu", graph.linear(vectors, self.reduce.weight, self.reduce.bias))
         padded = graph.add("Pad", alone, [1, 0, 1, 0])
         before = graph.add("Slice", padded, [0], [-2])
@@ -90,5 +94,13 @@ class Head(nn.Module):
         around = graph.add("Concat", before, alone, after, axis=1)
         mixed = graph.add("Gelu", graph.linear(around, self.mix.weight, self.mix.bias))
         states = graph.add("Add", alone, mixed)
-        graph.output("scores", graph.linear(states, self.score.weight, self.score.bias))
-        return graph.to_bytes()
+        return graph.linear(states, self.score.weight, self.score.bias)
+
+
+def export_mean(heads: Sequence[Head]) -> bytes:
+    """A graph for the mean scores of heads that learned from the same vectors."""
+    graph = Graph()
+    vectors = heads[0].standardise.export(graph)
+    scores = [head.export_scores(graph, vectors) for head in heads]
+    graph.output("scores", graph.add("Mean", *scores) if scores[1:] else scores[0])
+    return graph.to_bytes()

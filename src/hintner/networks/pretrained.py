@@ -94,6 +94,8 @@ class Pretrained:
     def export(self, layers: Sequence[int], precision: str) -> Encoder:
         """An encoder with the weights that `transformer` has now, fine-tuned or not."""
         transformer = self.transformer
+        for layer in transformer.layers:
+            layer.cpu()
         with self._loading() as transformers:
             wrapper = transformers.AutoTokenizer.from_pretrained(self.name, **self._where())
         tokenizer, unknown = wrapper.backend_tokenizer, wrapper.unk_token_id

@@ -1,7 +1,7 @@
 """A trained model at work."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +13,7 @@ from hintner import formats
 from hintner.arrays import Floats, Halves, chunks
 from hintner.crf import TagScheme
 from hintner.encoding.cache import Cache
-from hintner.encoding.encoder import Encoder
+from hintner.encoding.encoder import Encoder, EncoderInfo
 from hintner.encoding.lstm import LstmEncoder, LstmInfo
 from hintner.encoding.runtime import open_session
 from hintner.errors import HintnerError
@@ -29,16 +29,21 @@ from hintner.text.layout import Layout, lay_out
 # Documents are tagged in groups of about this many characters, which bounds memory.
 _GROUP_CHARACTERS = 60_000
 
+EncoderMaker = Callable[[EncoderInfo, bytes, str], Encoder]
+"""Opens a transformer's graph and tokenizer, on some device."""
+
 
 class Tagger:
     """Finds entities. `hintner.train` and `hintner.load` make one."""
 
-    def __init__(self, model: folder.Model, cache: Cache | None = None) -> None:
+    def __init__(
+        self, model: folder.Model, cache: Cache | None = None, make_encoder: EncoderMaker = Encoder
+    ) -> None:
         self._model = model
         self._cache = cache
         self._scheme = TagScheme(model.manifest.labels)
         self._decoder = model.manifest.decoder
-        self._encoder = _encoder_of(model)
+        self._encoder = _encoder_of(model, make_encoder)
         self._head = open_session(model.files["head.onnx"])
         self._output_names = [output.name for output in self._head.get_outputs()]
         self._own_overrides = Overrides(TermMatcher([]), model.manifest.excluded)
@@ -133,21 +138,23 @@ class Tagger:
         return dict(zip(self.labels, map(_rounded, values), strict=True))
 
 
-def load(path: str | os.PathLike[str]) -> Tagger:
-    """Open a model folder. That needs no network and no cache."""
+def load(path: str | os.PathLike[str], make_encoder: EncoderMaker = Encoder) -> Tagger:
+    """Open a model folder, and try it."""
     model = folder.read(Path(path))
     try:
-        tagger = Tagger(model)
+        tagger = Tagger(model, make_encoder=make_encoder)
         tagger.tag("A trial")
+    except HintnerError:
+        raise
     except Exception as error:  # onnxruntime and tokenizers raise plain exceptions.
         raise folder.damaged(Path(path), f"its parts do not fit together: {error}") from error
     return tagger
 
 
-def _encoder_of(model: folder.Model) -> Encoder | LstmEncoder:
+def _encoder_of(model: folder.Model, make_encoder: EncoderMaker) -> Encoder | LstmEncoder:
     info = model.manifest.encoder
     parts = model.files["encoder.onnx"], model.files["tokenizer.json"].decode()
-    return LstmEncoder(info, *parts) if isinstance(info, LstmInfo) else Encoder(info, *parts)
+    return LstmEncoder(info, *parts) if isinstance(info, LstmInfo) else make_encoder(info, *parts)
 
 
 def _as_document(text: str | Document) -> Document:

@@ -1,0 +1,50 @@
+"""The networks that `auto` has taught, and handing them over as one model."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import NamedTuple
+
+import torch
+
+from hintner.arrays import Ints
+from hintner.encoding.encoder import Encoder
+from hintner.hints.evidence import Evidence
+from hintner.methods.auto.coverage import Coverage
+from hintner.methods.crf_model import CrfModel
+from hintner.methods.run import Run, Trained
+from hintner.methods.vectors import WordVectors
+from hintner.networks.head import export_mean
+
+
+class Learned(NamedTuple):
+    """The `models`, and the vectors on which they can learn more while the run lasts."""
+
+    encoder: Encoder
+    vectors: WordVectors
+    dev_vectors: WordVectors | None
+    models: Sequence[CrfModel]
+    coverage: Coverage | None
+
+
+def hand_over(run: Run, learned: Learned) -> Trained:
+    """One CRF, with the mean scores and transitions of the models."""
+    encoder, vectors, dev_vectors, models, coverage = learned
+    joint = deepcopy(models[0])
+    joint.crf.weights.data = torch.stack([model.crf.weights.data for model in models]).mean(0)
+
+    def found(evidence: Evidence, its_vectors: WordVectors) -> Ints:
+        scores = models[0].scores(its_vectors, evidence)
+        for model in models[1:]:
+            scores += model.scores(its_vectors, evidence)
+        return joint.spans(scores / len(models), evidence, evidence.on_token_edges)
+
+    return Trained(
+        encoder,
+        export_mean([model.head for model in models]),
+        joint.decoder(),
+        found(run.evidence, vectors),
+        follows_abbreviations=True,
+        found_in_dev=found(run.dev.evidence, dev_vectors) if run.dev and dev_vectors else None,
+        likeness=coverage.alike if coverage else None,
+        coverage=coverage.estimates if coverage else {},
+    )
