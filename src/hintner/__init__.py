@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hintner.errors import HintnerError as HintnerError
     from hintner.evaluation import evaluate as evaluate
     from hintner.loading import load as load
+    from hintner.parallel import tag_in_parallel as tag_in_parallel
     from hintner.scoring import Measure as Measure
     from hintner.scoring import Scores as Scores
     from hintner.tagger.tagger import Tagger as Tagger
@@ -27,6 +28,7 @@ _MODULES = {
     "Tagger": "tagger.tagger",
     "evaluate": "evaluation",
     "load": "loading",
+    "tag_in_parallel": "parallel",
     "train": "training",
 }
 

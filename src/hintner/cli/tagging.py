@@ -1,6 +1,7 @@
 """The commands that write documents with spans."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +11,9 @@ from hintner import formats
 from hintner.cli import options
 from hintner.errors import HintnerError
 from hintner.hints.matching import TermMatcher
+from hintner.loading import load
+from hintner.parallel import tag_in_parallel
 from hintner.progress import counting
-from hintner.tagger.tagger import load
 
 
 def tag(
@@ -27,6 +29,10 @@ def tag(
     explain: Annotated[
         bool, Option("--explain", help="Add each label's probability and each word's attention.")
     ] = False,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Tag in N processes, with one core each.")
+    ] = None,
+    device: options.Device = "auto",
     encoding: options.Encoding = None,
     pretokenized: options.Pretokenized = False,
     text_column: options.TextColumn = None,
@@ -36,7 +42,12 @@ def tag(
     _check_not_an_input(out, [*files, *_list_files(terms, exclude)])
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     texts = formats.read_texts(files, reading)
-    tagged = load(model).tag_many(
+    tag_many = (
+        load(model, device=device).tag_many
+        if jobs is None
+        else partial(tag_in_parallel, model, jobs=jobs, device=device)
+    )
+    tagged = tag_many(
         texts,
         terms=terms,
         exclude=exclude,

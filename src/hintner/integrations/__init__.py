@@ -1,0 +1,1 @@
+"""hintner inside other libraries: spaCy and Ray Data."""
