@@ -26,7 +26,7 @@ def test_without_a_terminal_the_time_left_is_logged_now_and_then(
     with progress.progress("Encoding", 4) as advance:
         for _ in range(4):
             advance(1)
-    assert caplog.messages == ["Encoding: 50%, about 20 s left"]
+    assert caplog.messages == ["Encoding: 75%, about 10 s left"]
     assert capsys.readouterr() == ("", "")
 
 

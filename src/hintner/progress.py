@@ -64,16 +64,18 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
 
 
 def _line_reporter(title: str, total: float) -> Callable[[float], None]:
-    started = reported = time.monotonic()
-    done = 0.0
+    started = reported = first = done = 0.0
 
     def advance(amount: float) -> None:
-        nonlocal done, reported
+        nonlocal started, reported, first, done
         done += amount
         now = time.monotonic()
-        if 0 < done < total and now - reported >= _SECONDS_BETWEEN_LINES:
+        if not first:
+            # The first step may compile or load, so the pace is measured from its end.
+            started, reported, first = now, now, done
+        elif first < done < total and now - reported >= _SECONDS_BETWEEN_LINES:
             reported = now
-            left = (now - started) * (total - done) / done
+            left = (now - started) * (total - done) / (done - first)
             log.info("%s: %.0f%%, about %.0f s left", title, 100 * done / total, left)
 
     return advance
