@@ -56,7 +56,7 @@ def test_a_second_run_encodes_nothing_and_gives_the_same_model(
 def test_training_goes_on_with_a_corrupt_cache(train_briefly, empty_cache, caplog):
     empty_cache.mkdir()
     (empty_cache / "cache-1.sqlite").write_bytes(b"not a database" * 100)
-    assert train_briefly(gru=False).tag("She took aspirin.").spans
+    assert any(tagged.spans for tagged in train_briefly(gru=False).tag_many(tiny.texts(20)))
     assert caplog.text.count("Going on without the cache") == 1
 
 

@@ -9,6 +9,8 @@ from hintner.hints.evidence import Evidence
 from hintner.hints.findings import Findings, examine
 from hintner.hints.gathering import Hints, Sources, gather
 from hintner.hints.settling import settle
+from hintner.hints.verdicts import with_answered_texts
+from hintner.hints.withholding import withhold
 from hintner.progress import log
 
 
@@ -22,9 +24,17 @@ class Checked(NamedTuple):
 
 
 def check(
-    sources: Sources, dev: Source | None, reading: Reading, max_words: int, seed: int = 0
+    sources: Sources,
+    dev: Source | None,
+    reading: Reading,
+    max_words: int,
+    seed: int = 0,
+    for_audit: bool = False,
 ) -> Checked:
-    """Read and examine the hints. Raises `HintnerError` if nothing can be learned from them."""
+    """Read and examine the hints. Raises `HintnerError` if nothing can be learned from them.
+
+    Audited text is always left out. `for_audit` leaves out a sample that may yet be audited.
+    """
     notes: list[str] = []
 
     def keep(record: logging.LogRecord) -> bool:
@@ -37,6 +47,7 @@ def check(
         reference = None if dev is None else Reference(dev, reading)
     finally:
         log.removeFilter(keep)
+    hints = withhold(with_answered_texts(hints, reading), for_audit)
     evidence = settle(hints)
     findings = examine(hints, evidence, [] if reference is None else reference.documents, notes)
     return Checked(hints, evidence, reference, findings)

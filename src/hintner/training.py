@@ -1,15 +1,16 @@
 """Hints in, a tagger out."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hintner.assembling import assemble
-from hintner.checking import check
+from hintner.checking import Checked, check
 from hintner.encoding.cache import Cache
 from hintner.errors import HintnerError
 from hintner.evaluation import Reference
@@ -26,7 +27,8 @@ from hintner.tagger.tagger import Tagger
 from hintner.text.document import Span
 
 if TYPE_CHECKING:
-    from hintner.methods.run import Validation
+    from hintner.methods.record import Record
+    from hintner.methods.run import LstmRun, Run, Validation
 
 
 class _Method(NamedTuple):
@@ -41,7 +43,7 @@ DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 _LSTM = "lstm"
 _SPAN_HINTS = {"text", "terms", "exclude", "gold", "partial"}
 _METHODS = {
-    "auto": _Method("auto", _SPAN_HINTS | {"presence", "coverage", "thorough"}, set()),
+    "auto": _Method("auto", _SPAN_HINTS | {"presence", "answers", "coverage", "thorough"}, set()),
     "partial": _Method("partial", _SPAN_HINTS | {"phrases"}, {"partial"}),
     "partial-rl": _Method("denoise", _SPAN_HINTS | {"phrases"}, {"partial", "partial_rl"}),
     "attention": _Method("attention", {"presence"}, {"attention"}),
@@ -58,6 +60,7 @@ def train(
     presence: Source | None = None,
     gold: Source | None = None,
     partial: Source | None = None,
+    answers: Source | None = None,
     dev: Source | None = None,
     method: str = "auto",
     thorough: bool = False,
@@ -80,49 +83,90 @@ def train(
     The arguments are the options of `hintner train`. Notes go to the logger "hintner", and a
     mistake in the input raises `HintnerError`.
     """
-    if method not in METHODS:
-        raise HintnerError(f"--method {method}: no such method. Choose {', '.join(METHODS)}.")
-    if not 0 <= seed < 2**63:
-        raise HintnerError(f"--seed is {seed}. Give a small whole number, such as 0 or 1.")
-    settings = read_settings(config)
-    reading = Reading(encoding, pretokenized, text_column, blank_means, tag_names)
-    sources = Sources(text, terms, exclude, presence, gold, partial, phrases)
-    options = {"coverage": coverage, "thorough": thorough or None}
-    _check_method_takes(method, vars(sources) | options)
-    is_lstm = encoder == _LSTM
-    _check_encoder(is_lstm, method, vectors, settings)
-    hints, evidence, reference, findings = checked = check(sources, dev, reading, max_words, seed)
-    log_in_short(findings)
-    _check_coverage(coverage or {}, hints.labels)
-    if method == "attention" and reference is not None and reference.answers is None:
-        raise HintnerError("--method attention reads no span. Give a yes/no table as --dev.")
-    embeddings = None if vectors is None else _vectors_for(evidence, vectors, reading)
-
-    # torch takes seconds to import, which a mistake in the files should not cost.
-    from hintner.methods.loop import recording, repeatable
-    from hintner.methods.run import LstmRun, Run
-    from hintner.networks.pretrained import Pretrained
-
-    accelerator = accelerator_for(device)
-    with ExitStack() as scratch, repeatable(seed), recording() as curves:
-        judge = None if reference is None else _validation(reference, evidence)
-        store, random = Cache(enabled=cache), np.random.default_rng(seed)
-        run: Run | LstmRun
-        if is_lstm:
-            run = LstmRun(evidence, judge, embeddings, settings, store, random)
-        else:
-            pretrained = Pretrained(os.fspath(encoder))
-            given = evidence, judge, pretrained, settings, coverage or {}, store, random, scratch
-            run = Run(*given, accelerator, thorough)
+    plan = Plan(
+        method=method,
+        thorough=thorough,
+        encoder=encoder,
+        vectors=vectors,
+        coverage=coverage,
+        max_words=max_words,
+        seed=seed,
+        device=device,
+        settings=read_settings(config),
+        cache=cache,
+        reading=Reading(encoding, pretokenized, text_column, blank_means, tag_names),
+    )
+    sources = Sources(text, terms, exclude, presence, gold, partial, phrases, answers)
+    checked = plan.check(sources, dev)
+    with plan.start(checked) as (run, record):
         trained = import_module(f"hintner.methods.{_METHODS[method].module}").train(run)
-    tables = {"lstm" if is_lstm else "encoder", *_METHODS[method].tables}
-    recipe = {
-        "method": method,
-        "thorough": thorough,
-        "seed": seed,
-        "settings": settings.model_dump(mode="json", include=tables, by_alias=True),
-    }
-    return assemble(trained, checked, recipe, curves, device)
+    return assemble(trained, checked, plan.recipe(), record, device)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The options of a run, apart from its hints, and its steps up to the method's own."""
+
+    method: str = "auto"
+    thorough: bool = False
+    encoder: str | os.PathLike[str] = DEFAULT_ENCODER
+    vectors: str | os.PathLike[str] | None = None
+    coverage: Mapping[str, float] | None = None
+    max_words: int = MAX_WORDS
+    seed: int = 0
+    device: str = "auto"
+    settings: Settings = field(default_factory=Settings)
+    cache: bool = True
+    reading: Reading = field(default_factory=Reading)
+
+    def check(self, sources: Sources, dev: Source | None, for_audit: bool = False) -> Checked:
+        """Read the hints, and refuse what does not go together."""
+        method, seed = self.method, self.seed
+        if method not in METHODS:
+            raise HintnerError(f"--method {method}: no such method. Choose {', '.join(METHODS)}.")
+        if not 0 <= seed < 2**63:
+            raise HintnerError(f"--seed is {seed}. Give a small whole number, such as 0 or 1.")
+        options = {"coverage": self.coverage, "thorough": self.thorough or None}
+        _check_method_takes(method, vars(sources) | options)
+        _check_encoder(self.encoder == _LSTM, method, self.vectors, self.settings)
+        checked = check(sources, dev, self.reading, self.max_words, seed, for_audit)
+        log_in_short(checked.findings)
+        _check_coverage(self.coverage or {}, checked.hints.labels)
+        if method == "attention" and checked.dev is not None and checked.dev.answers is None:
+            raise HintnerError("--method attention reads no span. Give a yes/no table as --dev.")
+        return checked
+
+    @contextmanager
+    def start(self, checked: Checked) -> Iterator[tuple["Run | LstmRun", "Record"]]:
+        """What the method is given, and the record that is kept while the run lasts."""
+        evidence, settings, vectors = checked.evidence, self.settings, self.vectors
+        embeddings = None if vectors is None else _vectors_for(evidence, vectors, self.reading)
+
+        # torch takes seconds to import, which a mistake in the files should not cost.
+        from hintner.methods.loop import recording, repeatable
+        from hintner.methods.run import LstmRun, Run
+        from hintner.networks.pretrained import Pretrained
+
+        accelerator = accelerator_for(self.device)
+        with ExitStack() as scratch, repeatable(self.seed), recording() as record:
+            judge = None if checked.dev is None else _validation(checked.dev, evidence)
+            store, random = Cache(enabled=self.cache), np.random.default_rng(self.seed)
+            if self.encoder == _LSTM:
+                yield LstmRun(evidence, judge, embeddings, settings, store, random), record
+            else:
+                pretrained, coverage = Pretrained(os.fspath(self.encoder)), self.coverage or {}
+                given = evidence, judge, pretrained, settings, coverage, store, random, scratch
+                yield Run(*given, accelerator, self.thorough), record
+
+    def recipe(self) -> dict[str, Any]:
+        """What a model records of how it was made."""
+        tables = {"lstm" if self.encoder == _LSTM else "encoder", *_METHODS[self.method].tables}
+        return {
+            "method": self.method,
+            "thorough": self.thorough,
+            "seed": self.seed,
+            "settings": self.settings.model_dump(mode="json", include=tables, by_alias=True),
+        }
 
 
 def _check_method_takes(method: str, options: Mapping[str, object]) -> None:

@@ -10,16 +10,16 @@ from typer import Argument, Option
 
 from hintner import checking, evaluation, training
 from hintner.cli import options
-from hintner.errors import HintnerError
 from hintner.hints.gathering import MAX_WORDS, Sources
 from hintner.hints.reporting import in_full
 from hintner.progress import log, printable
 from hintner.render.scores import scores_table
+from hintner.review import journal
 from hintner.tagger.folder import check_destination
 
 
 def train(
-    out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The folder to write.")],
+    out: options.ModelOut,
     text: options.Text = None,
     terms: options.Terms = None,
     exclude: options.Exclude = None,
@@ -27,6 +27,7 @@ def train(
     presence: options.Presence = None,
     gold: options.Gold = None,
     partial: options.Partial = None,
+    answers: options.Answers = None,
     dev: options.Dev = None,
     method: Annotated[str, Option(metavar="|".join(training.METHODS))] = "auto",
     thorough: Annotated[
@@ -43,15 +44,12 @@ def train(
     vectors: Annotated[
         Path | None, Option(metavar="FILE", help="GloVe or word2vec text, for --encoder lstm.")
     ] = None,
-    coverage: Annotated[
-        list[str] | None,
-        Option(metavar="LABEL=SHARE", help="The share of mentions that the list finds, if known."),
-    ] = None,
+    coverage: options.Coverage = None,
     max_words: options.MaxWords = MAX_WORDS,
-    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 0,
+    seed: options.Seed = 0,
     device: options.Device = "auto",
-    config: Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")] = None,
-    no_cache: Annotated[bool, Option("--no-cache", help="Leave the disk cache alone.")] = False,
+    config: options.Config = None,
+    no_cache: options.NoCache = False,
     encoding: options.Encoding = None,
     pretokenized: options.Pretokenized = False,
     text_column: options.TextColumn = None,
@@ -61,6 +59,8 @@ def train(
     """Train a model on any mix of hints."""
     check_destination(out)
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
+    if not answers and (saved := journal.beside(out)).exists():
+        log.warning("The answers in %s are not used. To use them, add --answers %s.", saved, saved)
     tagger = training.train(
         text=text,
         terms=terms,
@@ -69,12 +69,13 @@ def train(
         presence=presence,
         gold=gold,
         partial=partial,
+        answers=answers,
         dev=dev,
         method=method,
         thorough=thorough,
         encoder=encoder,
         vectors=vectors,
-        coverage=dict(map(_label_and_share, coverage)) if coverage else None,
+        coverage=options.coverage_of(coverage),
         max_words=max_words,
         seed=seed,
         device=device,
@@ -83,7 +84,8 @@ def train(
         **asdict(reading),
     )
     tagger.save(out)
-    log.info("Saved the model in %s.", out)
+    page = out / "report" / "index.html"
+    log.info("Saved the model in %s. Open %s to see what it learned.", out, page)
 
 
 def check(
@@ -94,6 +96,7 @@ def check(
     presence: options.Presence = None,
     gold: options.Gold = None,
     partial: options.Partial = None,
+    answers: options.Answers = None,
     dev: options.Dev = None,
     max_words: options.MaxWords = MAX_WORDS,
     as_json: options.Json = False,
@@ -105,7 +108,8 @@ def check(
 ) -> None:
     """Say how the hints were read and what looks wrong, without training."""
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
-    sources = Sources(text, terms, exclude, presence, gold, partial, options.phrases_of(phrases))
+    mined = options.phrases_of(phrases)
+    sources = Sources(text, terms, exclude, presence, gold, partial, mined, answers)
     findings = checking.check(sources, dev, reading, max_words).findings
     typer.echo(json.dumps(asdict(findings), indent=2) if as_json else printable(in_full(findings)))
 
@@ -124,11 +128,3 @@ def evaluate(
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names, blank_means)
     scores = evaluation.evaluate(model, gold, **asdict(reading))
     typer.echo(json.dumps(scores.to_dict(), indent=2) if as_json else scores_table(scores))
-
-
-def _label_and_share(value: str) -> tuple[str, float]:
-    label, _, share = value.rpartition("=")
-    try:
-        return label, float(share)
-    except ValueError:
-        raise HintnerError(f"--coverage {value}: write LABEL=SHARE, such as DRUG=0.6.") from None

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from hintner.errors import HintnerError
 from hintner.formats import WRITER_NAMES, Reading, formats_holding
 from hintner.loading import DEVICES
 
@@ -26,6 +27,7 @@ Exclude = Annotated[Paths, _hint("Strings that are never entities, one a line.")
 Presence = Annotated[Paths, _hint("A table of texts, with a yes/no column for each label.")]
 Gold = Annotated[Paths, _hint(f"Text with every entity marked: {formats_holding('spans')}.")]
 Partial = Annotated[Paths, _hint("Text with some entities marked. The rest is unknown.")]
+Answers = Annotated[Paths, _hint("What hintner review saved.")]
 Phrases = Annotated[
     list[str] | None,
     _hint("For partial and partial-rl: all that may be an entity. auto mines it.", "FILE|auto"),
@@ -33,6 +35,14 @@ Phrases = Annotated[
 Dev = Annotated[
     Paths, Option(metavar="FILE", help="Gold spans or a yes/no table to choose and report by.")
 ]
+Coverage = Annotated[
+    list[str] | None,
+    Option(metavar="LABEL=SHARE", help="The share of mentions that the list finds, if known."),
+]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same model.")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Leave the disk cache alone.")]
+ModelOut = Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The folder to write.")]
 MaxWords = Annotated[int, Option(metavar="N", help="Raw text beyond this many words is sampled.")]
 
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Texts. - is standard input.")]
@@ -58,6 +68,20 @@ TagNames = Annotated[str | None, _reading("The names of tags stored as integers.
 def phrases_of(values: list[str] | None) -> list[Path | str] | None:
     """`--phrases` as the Python interface takes it."""
     return [v if v == "auto" else Path(v) for v in dict.fromkeys(values or ())] or None
+
+
+def coverage_of(values: list[str] | None) -> dict[str, float] | None:
+    """`--coverage` as the Python interface takes it."""
+    shares = {}
+    for value in values or ():
+        label, _, share = value.rpartition("=")
+        try:
+            shares[label] = float(share)
+        except ValueError:
+            raise HintnerError(
+                f"--coverage {value}: write LABEL=SHARE, such as DRUG=0.6."
+            ) from None
+    return shares or None
 
 
 def reading_of(

@@ -11,6 +11,7 @@ from hintner.formats.read import (
     read_terms,
     read_texts,
 )
+from hintner.formats.readers.answers import Answer, Answers, Question, read_answers
 from hintner.formats.readers.vectors import Vectors, read_vectors
 from hintner.formats.reading import Reading
 from hintner.formats.sources import Source
@@ -21,8 +22,11 @@ from hintner.text.answers import AnsweredRow, PresenceTable
 
 __all__ = [
     "WRITER_NAMES",
+    "Answer",
     "AnsweredRow",
+    "Answers",
     "PresenceTable",
+    "Question",
     "Reading",
     "Source",
     "Vectors",
@@ -30,6 +34,7 @@ __all__ = [
     "holds_presence",
     "open_text",
     "read_annotated",
+    "read_answers",
     "read_phrases",
     "read_presence",
     "read_strings",

@@ -1,10 +1,11 @@
 """What the hints say about each word. Methods learn from this, and never see files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from hintner.text.document import Span
 from hintner.text.layout import PASSAGE_WORDS, Layout
 
 NO, YES, UNANSWERED = 0, 1, -1
+
+
+class Verdict(NamedTuple):
+    """Whether a range of words is a span with the label, if `exact`, or else holds any."""
+
+    first: int
+    end: int
+    label: int
+    exact: bool
+    yes: bool
 
 
 @dataclass(frozen=True)
@@ -26,7 +37,8 @@ class Evidence:
     `matches` [matches, 2] holds their ranges of words, and `match_labels` [matches, labels] the
     labels that each may take. `answers` [documents, labels] is NO, YES or UNANSWERED. `counts` says
     how many hints of each kind were used, and `conflicts` where one was not, by cause.
-    `phrases` [words] marks what `--phrases` says may be an entity.
+    `phrases` [words] marks what `--phrases` says may be an entity. `verdicts` are the answers that
+    were given in `hintner review`.
     """
 
     scheme: TagScheme
@@ -39,6 +51,7 @@ class Evidence:
     counts: Counter[str]
     conflicts: dict[str, list[str]]
     phrases: Bools | None = None
+    verdicts: Sequence[Verdict] = ()
 
     def __len__(self) -> int:
         return len(self.allowed)

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hintner.errors import HintnerError
+from hintner.formats import Answers
 from hintner.formats.notes import listed
 from hintner.hints.evidence import NO, YES, Evidence
 from hintner.hints.gathering import Hints
@@ -55,6 +56,7 @@ class Findings:
     conflicts: dict[str, list[str]]
     dev_in_training: list[str]
     warnings: list[str]
+    review_answers: dict[str, int] = field(default_factory=dict)
 
 
 def examine(hints: Hints, evidence: Evidence, dev: list[Document], files: list[str]) -> Findings:
@@ -94,7 +96,13 @@ def examine(hints: Hints, evidence: Evidence, dev: list[Document], files: list[s
         conflicts=evidence.conflicts,
         dev_in_training=seen,
         warnings=warnings,
+        review_answers=count_answers(hints.answers),
     )
+
+
+def count_answers(answers: Answers) -> dict[str, int]:
+    """How many of the review's answers are of each kind."""
+    return dict(Counter("audited" if isinstance(a, tuple) else a for a in answers.values()))
 
 
 def _count_by_label(

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from hintner import formats
 from hintner.errors import HintnerError
-from hintner.formats import Reading, Source
+from hintner.formats import Answers, Reading, Source
 from hintner.hints.matching import TermMatcher
 from hintner.progress import log
 from hintner.text.answers import PresenceTable
@@ -35,6 +35,7 @@ class Sources:
     gold: Source | None = None
     partial: Source | None = None
     phrases: Source | None = None
+    answers: Source | None = None
 
 
 @dataclass
@@ -53,7 +54,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Hints:
-    """Everything that a run was given. `mines_phrases` stands for `--phrases auto`."""
+    """Everything that a run was given. `mines_phrases` stands for `--phrases auto`.
+
+    `answers` come from `hintner review`, and `withheld` is the text that it keeps for its audit.
+    """
 
     labels: tuple[str, ...]
     examples: list[Example]
@@ -62,13 +66,13 @@ class Hints:
     matcher: TermMatcher
     phrases: list[str] = field(default_factory=list)
     mines_phrases: bool = False
+    answers: Answers = field(default_factory=dict)
+    withheld: list[Document] = field(default_factory=list)
 
 
 def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hints:
     """Read the hints. Only raw text is sampled."""
     _check_enough(sources)
-    if max_words < 1:
-        raise HintnerError(f"--max-words is {max_words}. Give a number above 0.")
     term_lists = [] if sources.terms is None else formats.read_terms(sources.terms, reading)
     excluded = [] if sources.exclude is None else formats.read_strings(sources.exclude, reading)
     matcher = TermMatcher(term_lists, excluded)
@@ -77,6 +81,7 @@ def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hin
     _warn_of_predictions(document for documents in gold for document in documents)
     partial = [d for file in _files(sources.partial) for d in formats.read_annotated(file, reading)]
     tables = [] if sources.presence is None else formats.read_presence(sources.presence, reading)
+    answers = {} if sources.answers is None else formats.read_answers(sources.answers)
     texts = [] if sources.text is None else formats.read_texts(sources.text, reading)
 
     labels = {*matcher.labels, *_labels_in(partial)}
@@ -91,10 +96,9 @@ def gather(sources: Sources, reading: Reading, max_words: int, seed: int) -> Hin
     _add_marks_and_answers(examples, partial, tables)
     hinted = {example.document.text for example in examples}
     raw = (document for document in texts if document.text not in hinted)
-    examples += map(Example, _sample(raw, max_words, seed))
-    return Hints(
-        tuple(sorted(labels)), examples, term_lists, excluded, matcher, phrases, mines_phrases
-    )
+    examples += map(Example, sample(raw, max_words, seed))
+    names = tuple(sorted(labels))
+    return Hints(names, examples, term_lists, excluded, matcher, phrases, mines_phrases, answers)
 
 
 def _phrases(source: Source | None, reading: Reading) -> tuple[list[str], bool]:
@@ -109,9 +113,12 @@ def _phrases(source: Source | None, reading: Reading) -> tuple[list[str], bool]:
 def _check_enough(sources: Sources) -> None:
     annotated = any(hint is not None for hint in (sources.gold, sources.partial, sources.presence))
     if not annotated and sources.terms is None:
-        raise HintnerError(
-            "There are no hints to learn from. Give --terms, --presence, --gold or --partial."
+        fault = (
+            "There are no hints to learn from."
+            if sources.answers is None
+            else "--answers corrects what is learned from the hints that hintner review was given."
         )
+        raise HintnerError(f"{fault} Give --terms, --presence, --gold or --partial.")
     if not annotated and sources.text is None:
         raise HintnerError("A term list needs text to be found in. Give --text as well.")
 
@@ -158,8 +165,12 @@ def _add_marks_and_answers(
             example_of(document).answers.append(answers)
 
 
-def _sample(documents: Iterable[Document], max_words: int, seed: int) -> list[Document]:
+def sample(documents: Iterable[Document], max_words: int, seed: int) -> list[Document]:
     """A uniform sample in the order of the input, which is never all in memory."""
+    if max_words < 1:
+        raise HintnerError(f"--max-words is {max_words}. Give a number above 0.")
+    if not 0 <= seed < 2**63:
+        raise HintnerError(f"--seed is {seed}. Give a small whole number, such as 0 or 1.")
     draws = random.Random(seed)
     kept: list[tuple[float, int, int, Document]] = []
     seen = held = 0

@@ -45,9 +45,10 @@ def log_in_short(findings: Findings) -> None:
 
 
 def _size(findings: Findings) -> str:
+    answers = ", ".join(f"{count:,} {kind}" for kind, count in findings.review_answers.items())
     return (
         f"Documents: {findings.documents:,}. Words: {findings.words:,}. "
-        f"Labels: {listed(findings.labels)}."
+        f"Labels: {listed(findings.labels)}.{answers and f' Review answers: {answers}.'}"
     )
 
 

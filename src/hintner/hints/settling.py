@@ -17,6 +17,7 @@ from hintner.hints.evidence import NO, UNANSWERED, YES, Evidence
 from hintner.hints.gathering import Example, Hints
 from hintner.hints.matching import TermMatcher
 from hintner.hints.phrases import mine_phrases
+from hintner.hints.verdicts import Placer
 from hintner.progress import log
 from hintner.text.document import Document, Extent, Span
 from hintner.text.layout import lay_out
@@ -33,6 +34,8 @@ def settle(hints: Hints) -> Evidence:
             f"model takes up to {MOST_LABELS}. Check which column holds the label, or merge some."
         )
     evidence = _evidence(hints.examples, TagScheme(hints.labels), hints.matcher)
+    if hints.answers:
+        evidence = Placer(hints, evidence).with_verdicts(hints.answers)
     if not (hints.phrases or hints.mines_phrases):
         return evidence
     listed = _covered_by_phrases(hints, evidence)

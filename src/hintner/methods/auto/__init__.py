@@ -6,6 +6,7 @@ from hintner.arrays import Bools
 from hintner.hints.evidence import YES
 from hintner.methods.auto import gold, presence
 from hintner.methods.auto.beliefs import Beliefs
+from hintner.methods.auto.correcting import correct
 from hintner.methods.auto.coverage import Coverage
 from hintner.methods.auto.learned import Learned, hand_over
 from hintner.methods.auto.likeness import Likeness
@@ -26,7 +27,7 @@ _THOROUGH_MODELS = 3
 
 def train(run: Run) -> Trained:
     """Train a CRF on frozen vectors."""
-    return hand_over(run, learn(run))
+    return hand_over(run, correct(run, learn(run)))
 
 
 def learn(run: Run) -> Learned:

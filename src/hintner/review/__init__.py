@@ -1,0 +1,1 @@
+"""`hintner review` without its page: questions, retraining, the answers file and the audit."""
