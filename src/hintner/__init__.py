@@ -7,12 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hintner.distilling import distill as distill
     from hintner.errors import HintnerError as HintnerError
     from hintner.evaluation import evaluate as evaluate
     from hintner.loading import load as load
     from hintner.parallel import tag_in_parallel as tag_in_parallel
     from hintner.scoring import Measure as Measure
     from hintner.scoring import Scores as Scores
+    from hintner.suggesting import Suggestions as Suggestions
+    from hintner.suggesting import suggest as suggest
     from hintner.tagger.tagger import Tagger as Tagger
     from hintner.text.document import Document as Document
     from hintner.text.document import Span as Span
@@ -25,9 +28,12 @@ _MODULES = {
     "Measure": "scoring",
     "Scores": "scoring",
     "Span": "text.document",
+    "Suggestions": "suggesting",
     "Tagger": "tagger.tagger",
+    "distill": "distilling",
     "evaluate": "evaluation",
     "load": "loading",
+    "suggest": "suggesting",
     "tag_in_parallel": "parallel",
     "train": "training",
 }

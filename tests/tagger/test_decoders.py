@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hintner.crf import TagScheme
-from hintner.tagger.decoders import AttentionDecoder, CrfDecoder, Passage
+from hintner.tagger.decoders import AttentionDecoder, CrfDecoder, Passage, TagDecoder
 
 SCHEME = TagScheme(("ORG", "PER"))
 ORG, PER = range(2)
@@ -80,3 +80,33 @@ def test_the_crf_decodes_and_explains_as_the_enumeration_of_its_paths_does(may_s
         inside = probability(lambda s, w=word, x=label: s[0] <= w < s[1] and s[2] == x)
         assert attention[word, label] == pytest.approx(inside, abs=1e-4)
         assert presence[label] == pytest.approx(probability(lambda s, x=label: s[2] == x), abs=1e-4)
+
+
+def tagged(tags, breaks=(), may_start=None, certainty=0.92):
+    """The spans of words whose likeliest tags are these, each with O as the next likeliest."""
+    names = ["O", *(f"{role}-{label}" for label in SCHEME.labels for role in "BIES")]
+    best = [names.index(tag) for tag in tags.split()]
+    probabilities = np.full((len(best), SCHEME.size), 1e-9)
+    probabilities[:, 0] = 1 - np.array(certainty)
+    probabilities[range(len(best)), best] = certainty
+    may_start = np.array(may_start or [1] * len(best), bool)
+    outputs = {"scores": np.float32(np.log(probabilities))}
+    passage = Passage(tags.split(), may_start, outputs, np.array(breaks, np.int64))
+    spans, probabilities = TagDecoder().decode(passage, SCHEME)
+    return spans.tolist(), probabilities
+
+
+def test_a_students_span_is_as_probable_as_its_least_probable_tag():
+    spans, probabilities = tagged("B-ORG I-ORG E-ORG S-PER", certainty=[0.9, 0.6, 0.8, 0.7])
+    assert spans == [[0, 3, ORG], [3, 4, PER]]
+    assert probabilities == pytest.approx([0.6, 0.7])
+
+
+@pytest.mark.parametrize("tags", ["O O", "B-ORG O", "B-ORG I-ORG", "I-PER E-PER", "B-ORG E-PER"])
+def test_tags_that_make_no_whole_span_give_none(tags):
+    assert tagged(tags)[0] == []
+
+
+def test_a_students_span_crosses_no_break_and_cuts_no_token():
+    assert tagged("B-ORG E-ORG B-PER E-PER", breaks=[1])[0] == [[2, 4, PER]]
+    assert tagged("S-ORG O S-PER", may_start=[1, 0, 1])[0] == [[2, 3, PER]]

@@ -9,7 +9,7 @@ from hintner.tagger.folder import FORMAT_VERSION
 MODELS = Path(__file__).parents[1] / "fixtures" / "models"
 
 
-@pytest.mark.parametrize("kind", ["crf", "attention"])
+@pytest.mark.parametrize("kind", ["crf", "attention", "student"])
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_model_of_every_format_version_finds_what_it_did_when_it_was_made(version, kind):
     tagger = hintner.load(MODELS / str(version) / kind)

@@ -82,14 +82,19 @@ def kind_of(model):
 
 
 def test_a_folder_holds_only_graphs_and_json_and_names_no_path(model, tiny_bert):
+    shutil.rmtree(model / "report")
     assert {path.suffix for path in contents(model)} == {".json", ".onnx"}
     manifest = (model / "model.json").read_text("utf-8")
     assert str(tiny_bert.parent) not in manifest
     assert {"hintner", "torch"} <= set(json.loads(manifest)["training"]["libraries"])
 
 
-def test_a_loaded_model_saves_as_it_was(model, tmp_path):
+def test_a_loaded_model_saves_as_it_was_and_its_report_stays_behind(model, tmp_path):
+    before = contents(model)
+    hintner.load(model).save(model)
+    assert contents(model) == before
     hintner.load(model).save(tmp_path / "new" / "copy")
+    shutil.rmtree(model / "report")
     assert contents(tmp_path / "new" / "copy") == contents(model)
 
 
@@ -107,7 +112,7 @@ def test_a_loaded_model_saves_as_it_was(model, tmp_path):
         (lambda m: edit(m, files=["../notes.txt"]), "damaged .*files"),
         (lambda m: edit(m, labels=None), "damaged .*labels"),
         (lambda m: edit(m, decoder={"kind": "crf", "transitions": [[0]]}), "do not fit together"),
-        (lambda m: edit(m, format_version=2, decoder="new"), r"\(version 2\).* Upgrade hintner"),
+        (lambda m: edit(m, format_version=2, decoder="new"), "version 2,.* Upgrade hintner"),
         (lambda m: edit(m, splitter_version=2), "newer .* Upgrade hintner"),
     ],
 )
@@ -145,7 +150,6 @@ def test_replacing_a_model_removes_its_files_and_keeps_the_users(model, newcomer
     folder.write(newcomer, tmp_path / "fresh")
     for place in (model, tmp_path / "fresh"):
         (place / "notes.txt").write_text("mine")
-    (model / "report").mkdir()
     (model / "report" / "old.html").write_text("old")
     folder.write(newcomer, model)
     assert contents(model) == contents(tmp_path / "fresh")

@@ -1,11 +1,13 @@
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 import tiny
 
 import hintner
 from hintner import Document, HintnerError
+from hintner.tagger import reading
 from hintner.text.words import split_at_spaces
 
 SENTENCE = "She took folic acid for her fever in room 12."
@@ -17,7 +19,12 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture(scope="module", params=["crf_model", "attention_model"])
+@pytest.fixture(scope="module")
+def student_model():
+    return Path(__file__).parents[1] / "fixtures" / "models" / "1" / "student"
+
+
+@pytest.fixture(scope="module", params=["crf_model", "attention_model", "student_model"])
 def tagger(request):
     return hintner.load(request.getfixturevalue(request.param))
 
@@ -41,6 +48,14 @@ def test_results_depend_on_neither_neighbours_nor_threads(tagger, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     assert list(tagger.tag_many(texts[::-1], explain=True)) == alone[::-1]
     assert any(document.spans for document in alone)
+
+
+def test_a_student_reads_in_windows_what_it_would_read_whole(student_model, monkeypatch):
+    text = " ".join(tiny.texts(20)).replace(".", "")
+    whole = hintner.load(student_model).tag(text, explain=True)
+    monkeypatch.setattr(reading, "_BLOCK_WORDS", 100)
+    monkeypatch.setattr(reading, "_WINDOW_WORDS", 33)
+    assert hintner.load(student_model).tag(text, explain=True) == whole
 
 
 def test_tagging_reads_only_a_little_ahead(attention_model):

@@ -1,9 +1,12 @@
+import random
+from dataclasses import fields
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from hintner import Document, Span
-from hintner.text.layout import PASSAGE_WORDS, lay_out
+from hintner.text.layout import PASSAGE_WORDS, Layouts, lay_out
 from hintner.text.words import split_at_spaces
 
 SENTENCE = "She took the aspirin for her long fever today. "
@@ -67,3 +70,22 @@ def test_a_token_edge_inside_a_word_parts_it():
 )
 def test_a_span_has_words_only_if_it_holds_them_whole(extent, words):
     assert lay_out(Document("She took it")).words_of(*extent) == words
+
+
+def parts_of(layout):
+    return [np.asarray(getattr(layout, field.name)).tolist() for field in fields(layout)]
+
+
+def test_texts_are_split_together_as_they_are_alone():
+    rng = random.Random(0)
+    pieces = ["anti-TNF", " ", " ", "\n", "\n\n", "\r", "e\u0301", "\u0301", "中", SENTENCE * 4]
+    for _ in range(200):
+        texts = ["".join(rng.choices(pieces, k=rng.randrange(8))) for _ in range(4)]
+        documents = [
+            Document(text, tokens=rng.choice([None, split_at_spaces(text), [(1, 2), (2, 70)]]))
+            for text in texts
+        ]
+        layouts = Layouts(documents)
+        assert set(layouts.documents) <= set(layouts.whole.passages)
+        for index, document in enumerate(documents):
+            assert parts_of(layouts[index]) == parts_of(lay_out(document))

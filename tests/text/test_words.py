@@ -1,10 +1,11 @@
 import itertools
 import random
+import sys
 import unicodedata
 
 import pytest
 
-from hintner.text.words import normalise, split_at_spaces, split_words
+from hintner.text.words import normalise, split_at_spaces, split_words, word_edges
 
 
 def words_of(text, split=split_words):
@@ -74,3 +75,23 @@ def test_tokenised_text_is_split_only_at_white_space():
 )
 def test_normalising_keeps_case_and_drops_what_is_invisible(word, normal):
     assert normalise(word) == normal
+
+
+def edges_of(text):
+    return list(zip(*(edges.tolist() for edges in word_edges(text)), strict=True))
+
+
+def test_the_table_cuts_every_kind_of_character_as_the_pattern_does():
+    # Beyond these come long blocks of one kind, of which a sample is enough.
+    codes = [*range(0x3400), *range(0x3400, sys.maxunicode, 97), *range(0xFB00, 0x10000)]
+    codes += [*range(0x1F1E0, 0x1F200), *range(0x1F3F0, 0x1F400)]
+    text = "\n".join(f"a{c}a .{c}. {c}{c} 가{c}" for c in map(chr, codes))
+    assert edges_of(text) == split_words(text)
+
+
+def test_the_table_and_the_pattern_take_turns_by_the_line():
+    rng = random.Random(0)
+    characters = "aZ1  \n\n\r-.éß中カー😅🇫🏽\u0301\u200b\u200d\xad\xa0\ufe0f\x00\u0600\u0e33\ud83d"
+    for _ in range(2000):
+        text = "".join(rng.choices(characters, k=rng.randrange(12)))
+        assert edges_of(text) == split_words(text)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from hintner.cli import learning, tagging, upkeep
+from hintner.cli import distilling, learning, reviewing, serving, suggesting, tagging, upkeep
 from hintner.errors import HintnerError
 from hintner.progress import log, printable
 
@@ -21,6 +21,10 @@ for _command in (
     learning.check,
     tagging.match,
     tagging.convert,
+    suggesting.suggest,
+    reviewing.review,
+    distilling.distill,
+    serving.serve,
     upkeep.cache,
     upkeep.demo,
 ):

@@ -55,14 +55,14 @@ def split_subwords(tokenizer: Tokenizer, words: Sequence[str]) -> Subwords:
     return Subwords(ids, firsts, np.maximum(firsts, starts.searchsorted(edges[1:])))
 
 
-def windows_over(count: int, size: int) -> list[Window]:
-    """Windows of up to `size` subwords that overlap by a quarter or more.
+def windows_over(count: int, size: int, overlap: int | None = None) -> list[Window]:
+    """Windows of up to `size` subwords that overlap by at least this many, or by a quarter.
 
     The parts that are kept meet in the middle of each overlap. They count from the window's start.
     """
     if count <= size:
         return [Window(slice(0, count), slice(0, count))]
-    steps = -(-(count - size) // (size - size // 4))
+    steps = -(-(count - size) // (size - (size // 4 if overlap is None else overlap)))
     starts = [(count - size) * step // steps for step in range(steps + 1)]
     seams = [0, *((starts[i] + size + starts[i + 1]) // 2 for i in range(steps)), count]
     return [

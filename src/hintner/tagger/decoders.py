@@ -1,24 +1,37 @@
 """From a head's outputs for one passage to spans. A decoder is data, kept in `model.json`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
-from hintner.arrays import Bools, Doubles, Floats, Ints
+from hintner.arrays import Bools, Doubles, Floats, Ints, indices_of
 from hintner.crf import TagScheme, forward_backward, span_probabilities, viterbi
-from hintner.crf.scheme import ROLES
+from hintner.crf.scheme import OUTSIDE, ROLES
 
 
 class Passage(NamedTuple):
-    """A passage's words, whether a token starts at each, and the head's outputs by name."""
+    """A passage's words, whether a token starts at each, and the head's outputs by name.
+
+    For a `TagDecoder` it may be several passages, with `breaks` at the first word of all but one.
+    """
 
     words: list[str]
     may_start: Bools
     outputs: Mapping[str, Floats]
+    breaks: Ints = np.empty(0, np.int64)
+
+    def apart(self) -> Iterator["Passage"]:
+        """The passages between the breaks."""
+        if not len(self.breaks):
+            yield self
+            return
+        for first, end in pairwise([0, *self.breaks.tolist(), len(self.words)]):
+            outputs = {name: rows[first:end] for name, rows in self.outputs.items()}
+            yield Passage(self.words[first:end], self.may_start[first:end], outputs)
 
 
 class Found(NamedTuple):
@@ -46,6 +59,10 @@ class CrfDecoder(BaseModel, frozen=True):
         scores, transitions, offsets, allowed = self._lattice(passage, scheme)
         spans = scheme.spans(viterbi(scores, transitions, offsets, allowed))
         return Found(spans, span_probabilities(scores, transitions, offsets, spans, allowed))
+
+    def marginals(self, passage: Passage, scheme: TagScheme) -> Floats:
+        """[words, tags]: each tag's probability."""
+        return forward_backward(*self._lattice(passage, scheme)).marginals
 
     def explain(self, passage: Passage, scheme: TagScheme) -> Explanation:
         """A word's attention is its probability of being in a span with the label."""
@@ -100,4 +117,53 @@ class AttentionDecoder(BaseModel, frozen=True):
         return Explanation(outputs["presence"].astype(np.float64), outputs["attention"])
 
 
-Decoder = CrfDecoder | AttentionDecoder
+class TagDecoder(BaseModel, frozen=True):
+    """Each word's likeliest tag by a softmax of its `scores`, as a student gives them."""
+
+    kind: Literal["tags"] = "tags"
+
+    def decode(self, passage: Passage, scheme: TagScheme) -> Found:
+        """The runs of tags that make a whole span, each as probable as its least probable tag."""
+        scores = self._scores(passage, scheme)
+        tags = scores.argmax(axis=1)
+        goes_on = np.append(~scheme.may_close[tags[:-1]] & scheme.legal[tags[:-1], tags[1:]], False)
+        goes_on[passage.breaks - 1] = False
+        firsts = np.flatnonzero((tags != OUTSIDE) & scheme.may_open[tags])
+        stops = np.flatnonzero(~goes_on)
+        lasts = stops[stops.searchsorted(firsts)]
+        spans = np.column_stack([firsts, lasts + 1, (tags[firsts] - 1) // ROLES])
+        spans = spans[scheme.may_close[tags[lasts]]]
+        certainties = _softmax(scores[indices_of(spans[:, 0], spans[:, 1])]).max(axis=1)
+        lengths = spans[:, 1] - spans[:, 0]
+        return Found(spans, np.minimum.reduceat(certainties, lengths.cumsum() - lengths))
+
+    def explain(self, passage: Passage, scheme: TagScheme) -> Explanation:
+        """Attention as for a CRF. A label is as probably present as on its likeliest word."""
+        tags = _softmax(self._scores(passage, scheme))[:, 1:]
+        attention = tags.reshape(len(tags), -1, ROLES).sum(axis=2)
+        return Explanation(attention.max(axis=0), attention.astype(np.float32))
+
+    def _scores(self, passage: Passage, scheme: TagScheme) -> Floats:
+        scores = passage.outputs["scores"]
+        if passage.may_start.all():
+            return scores
+        return np.where(scheme.keeping_tokens(passage.may_start), scores, -np.inf)
+
+
+def _softmax(scores: Floats) -> Doubles:
+    masses = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
+    return np.asarray(masses / masses.sum(axis=1, keepdims=True))
+
+
+Decoder = CrfDecoder | AttentionDecoder | TagDecoder
+
+
+def decode_all(decoder: Decoder, passages: Iterable[Passage], scheme: TagScheme) -> Found:
+    """The spans of passages that lie end to end."""
+    spans, probabilities, offset = [np.empty((0, 3), np.int64)], [np.empty(0)], 0
+    for passage in passages:
+        found = decoder.decode(passage, scheme)
+        spans.append(found.spans + np.array([offset, offset, 0]))
+        probabilities.append(found.probabilities)
+        offset += len(passage.words)
+    return Found(np.concatenate(spans), np.concatenate(probabilities))

@@ -18,6 +18,7 @@ from pydantic import BaseModel, Discriminator, Field, Tag, ValidationError
 
 from hintner.encoding.encoder import EncoderInfo
 from hintner.encoding.lstm import LstmInfo
+from hintner.encoding.student import StudentInfo
 from hintner.errors import HintnerError
 from hintner.tagger.decoders import Decoder
 from hintner.text.words import SPLITTER_VERSION
@@ -46,7 +47,9 @@ class Manifest(BaseModel, frozen=True):
     follows_abbreviations: bool = False
     files: list[Annotated[str, Field(pattern=_OWN_FILE)]] = []
     encoder: Annotated[
-        Annotated[EncoderInfo, Tag("transformer")] | Annotated[LstmInfo, Tag("lstm")],
+        Annotated[EncoderInfo, Tag("transformer")]
+        | Annotated[LstmInfo, Tag("lstm")]
+        | Annotated[StudentInfo, Tag("student")],
         Discriminator(_kind_of),
     ]
     training: dict[str, Any] = {}
@@ -110,6 +113,16 @@ def check_destination(folder: Path) -> None:
         ) from error
 
 
+def check_student_destination(folder: Path) -> None:
+    """The same for a student, which replaces only another student, and so never its teacher."""
+    check_destination(folder)
+    if (folder / _MANIFEST).exists() and _kind_of(_read_header(folder).get("encoder")) != "student":
+        raise HintnerError(
+            f"{folder} holds a model that is no student, which would be lost. "
+            "Give --out a new folder."
+        )
+
+
 def write(model: Model, folder: Path) -> None:
     """Save a model whole, or leave the folder as it was."""
     check_destination(folder)
@@ -144,8 +157,8 @@ def _move_in(staging: Path, folder: Path, names: list[str]) -> None:
     for path in stale:
         path.unlink()
     # A model that is saved where it was loaded from keeps its report.
-    if stale or (staging / _REPORT).exists():
-        shutil.rmtree(folder / _REPORT, ignore_errors=True)
+    if (stale or (staging / _REPORT).exists()) and os.path.lexists(folder / _REPORT):
+        (folder / _REPORT).rename(staging / "earlier-report")
     if (staging / _REPORT).exists():
         (staging / _REPORT).rename(folder / _REPORT)
     for left_by_a_kill in folder.glob(f"{_STAGING}*"):

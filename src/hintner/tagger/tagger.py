@@ -1,36 +1,31 @@
 """A trained model at work."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hintner import formats
-from hintner.arrays import Floats, Halves, chunks
+from hintner.arrays import Doubles, Floats, chunks
 from hintner.crf import TagScheme
 from hintner.encoding.cache import Cache
-from hintner.encoding.encoder import Encoder, EncoderInfo
-from hintner.encoding.lstm import LstmEncoder, LstmInfo
-from hintner.encoding.runtime import open_session
+from hintner.encoding.encoder import Encoder
 from hintner.errors import HintnerError
 from hintner.formats import Reading, Source
 from hintner.hints.abbreviations import follow_abbreviations
 from hintner.hints.matching import TermMatcher
 from hintner.tagger import folder
-from hintner.tagger.decoders import Passage
-from hintner.tagger.overrides import Overrides
+from hintner.tagger.decoders import Passage, decode_all
+from hintner.tagger.overrides import Overrides, read_overrides
+from hintner.tagger.reading import EncoderMaker, reader_of
 from hintner.text.document import Document, Span
-from hintner.text.layout import Layout, lay_out
+from hintner.text.layout import Layout, Layouts
 
 # Documents are tagged in groups of about this many characters, which bounds memory.
 _GROUP_CHARACTERS = 60_000
-
-EncoderMaker = Callable[[EncoderInfo, bytes, str], Encoder]
-"""Opens a transformer's graph and tokenizer, on some device."""
 
 
 class Tagger:
@@ -43,9 +38,8 @@ class Tagger:
         self._cache = cache
         self._scheme = TagScheme(model.manifest.labels)
         self._decoder = model.manifest.decoder
-        self._encoder = _encoder_of(model, make_encoder)
-        self._head = open_session(model.files["head.onnx"])
-        self._output_names = [output.name for output in self._head.get_outputs()]
+        self._reader = reader_of(model, make_encoder)
+        self._folder: Path | None = None
         self._own_overrides = Overrides(TermMatcher([]), model.manifest.excluded)
 
     @property
@@ -77,53 +71,65 @@ class Tagger:
         """
         if isinstance(texts, str | os.PathLike):
             raise HintnerError("tag_many takes an iterable of texts. For one text, use tag.")
-        if not 0 <= min_score <= 1:
-            raise HintnerError(f"--min-score is {min_score}. Give a probability from 0 to 1.")
-        reading = Reading(encoding=encoding)
-        lists = [] if terms is None else formats.read_terms(terms, reading)
-        excluded = [] if exclude is None else formats.read_strings(exclude, reading)
-        excluded += self._model.manifest.excluded
-        overrides = Overrides(TermMatcher(lists, excluded), excluded, min_score)
-        groups = chunks(map(_as_document, texts), _GROUP_CHARACTERS, lambda d: len(d.text) + 10)
+        excluded = self._model.manifest.excluded
+        overrides = read_overrides(excluded, terms, exclude, min_score, encoding)
+        groups = in_groups(texts, _GROUP_CHARACTERS)
         return (tagged for group in groups for tagged in self._tag_group(group, overrides, explain))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model folder. An earlier model there is replaced, and nothing else is."""
         folder.write(self._model, Path(path))
 
+    def _with_cache(self, cache: Cache) -> "Tagger":
+        """A twin whose encoder goes through the cache, as it does in training."""
+        twin = copy(self)
+        twin._cache = cache
+        return twin
+
     def _tag_group(
         self, documents: list[Document], overrides: Overrides, explain: bool
     ) -> list[Document]:
-        layouts = [lay_out(document) for document in documents]
-        spelled = (words for layout in layouts for words in layout.spelled_passages())
-        vectors = self._encoder.encode(spelled, self._cache)
+        layouts = Layouts(documents)
+        passages = list(self._reader.read(layouts.whole, self._cache))
+        apart = (part for passage in passages for part in passage.apart())
+        follows_abbreviations = self._model.manifest.follows_abbreviations
         tagged = []
-        for document, layout in zip(documents, layouts, strict=True):
-            passages = list(self._read(layout, vectors))
-            spans = overrides.apply(document, self._spans(layout, passages))
-            fields = document.fields | (self._explain(layout, passages) if explain else {})
-            tagged.append(replace(document, spans=spans, unknown=[], fields=fields))
+        for index, spans in enumerate(self._spans(layouts, passages)):
+            document = documents[index]
+            if follows_abbreviations and spans and "(" in document.text:
+                spans = follow_abbreviations(layouts[index], spans)
+            fields = document.fields | (self._explain(layouts[index], apart) if explain else {})
+            tagged.append(
+                Document(
+                    document.text,
+                    overrides.apply(document, spans),
+                    tokens=document.tokens,
+                    fields=fields,
+                    origin=document.origin,
+                )
+            )
         return tagged
 
-    def _read(self, layout: Layout, vectors: Iterator[Halves | Floats]) -> Iterator[Passage]:
-        for first, end in pairwise(layout.passages.tolist()):
-            outputs = self._head.run(None, {"vectors": next(vectors).astype(np.float32)})
-            named = dict(zip(self._output_names, outputs, strict=True))
-            yield Passage(layout.words(first, end), layout.may_start[first:end], named)
+    def _spans(self, layouts: Layouts, passages: list[Passage]) -> list[list[Span]]:
+        """The model's own spans in each document."""
+        found, probabilities = decode_all(self._decoder, passages, self._scheme)
+        whole, labels = layouts.whole, self.labels
+        cuts = found[:, 0].searchsorted(layouts.documents)
+        origins = layouts.origins[:-1].repeat(np.diff(cuts))
+        columns = whole.starts[found[:, 0]], whole.ends[found[:, 1] - 1], origins, found[:, 2]
+        spans = [
+            Span(start - origin, end - origin, labels[label], whole.text[start:end], score=score)
+            for (start, end, origin, label), score in zip(
+                np.column_stack(columns).tolist(), _rounded(probabilities), strict=True
+            )
+        ]
+        return [spans[low:high] for low, high in pairwise(cuts.tolist())]
 
-    def _spans(self, layout: Layout, passages: list[Passage]) -> list[Span]:
-        spans = []
-        for offset, passage in zip(layout.passages.tolist(), passages, strict=False):
-            found, probabilities = self._decoder.decode(passage, self._scheme)
-            for (first, end, label), probability in zip(found.tolist(), probabilities, strict=True):
-                score = _rounded(probability)
-                spans.append(layout.span(offset + first, offset + end, self.labels[label], score))
-        if self._model.manifest.follows_abbreviations:
-            return follow_abbreviations(layout, spans)
-        return spans
-
-    def _explain(self, layout: Layout, passages: list[Passage]) -> dict[str, Any]:
-        explanations = [self._decoder.explain(passage, self._scheme) for passage in passages]
+    def _explain(self, layout: Layout, passages: Iterator[Passage]) -> dict[str, Any]:
+        """Takes the layout's own passages from the stream."""
+        explanations = [
+            self._decoder.explain(next(passages), self._scheme) for _ in layout.passages[1:]
+        ]
         presence = np.max([np.zeros(len(self.labels)), *(e.presence for e in explanations)], axis=0)
         attention = (row for explanation in explanations for row in explanation.attention)
         words = [
@@ -134,8 +140,8 @@ class Tagger:
         ]
         return {"presence": self._by(presence), "words": words}
 
-    def _by(self, values: Iterable[float]) -> dict[str, float]:
-        return dict(zip(self.labels, map(_rounded, values), strict=True))
+    def _by(self, values: Floats | Doubles) -> dict[str, float]:
+        return dict(zip(self.labels, _rounded(values), strict=True))
 
 
 def load(path: str | os.PathLike[str], make_encoder: EncoderMaker = Encoder) -> Tagger:
@@ -146,15 +152,19 @@ def load(path: str | os.PathLike[str], make_encoder: EncoderMaker = Encoder) -> 
         tagger.tag("A trial")
     except HintnerError:
         raise
+    except ModuleNotFoundError as error:  # An environment for tagging alone has only the least.
+        raise HintnerError(
+            f"The model {path} needs {error.name}. Run: pip install {error.name}"
+        ) from error
     except Exception as error:  # onnxruntime and tokenizers raise plain exceptions.
         raise folder.damaged(Path(path), f"its parts do not fit together: {error}") from error
+    tagger._folder = Path(path).absolute()
     return tagger
 
 
-def _encoder_of(model: folder.Model, make_encoder: EncoderMaker) -> Encoder | LstmEncoder:
-    info = model.manifest.encoder
-    parts = model.files["encoder.onnx"], model.files["tokenizer.json"].decode()
-    return LstmEncoder(info, *parts) if isinstance(info, LstmInfo) else make_encoder(info, *parts)
+def in_groups(texts: Iterable[str | Document], characters: int) -> Iterator[list[Document]]:
+    """Consecutive texts, as documents, in groups of about this size."""
+    return chunks(map(_as_document, texts), characters, lambda document: len(document.text) + 10)
 
 
 def _as_document(text: str | Document) -> Document:
@@ -163,5 +173,5 @@ def _as_document(text: str | Document) -> Document:
     return Document(text) if isinstance(text, str) else text
 
 
-def _rounded(probability: float) -> float:
-    return round(min(float(probability), 1.0), 4)
+def _rounded(probabilities: Floats | Doubles) -> list[float]:
+    return list(np.minimum(probabilities, 1, dtype=np.float64).round(4).tolist())
