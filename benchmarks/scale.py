@@ -2,7 +2,7 @@
 
 The text is repeated up to each size. Words are counted at white space. Memory is the peak sum of
 the proportional set sizes of all processes, sampled once a second. Ray's time includes starting
-a local cluster, which has one CPU more than it has taggers, for reading and writing.
+a local cluster, which has a tagger for each core and one CPU more, for reading and writing.
 """
 
 import argparse
@@ -23,22 +23,23 @@ import psutil
 
 TOOLS = ("jobs-1", "jobs-2", "ray")
 WORDS_A_FILE = 100_000
+CORES = len(psutil.Process().cpu_affinity())
 RAY = """
 import sys
 import ray
 from hintner.integrations.ray import BatchTagger
 
-model, texts, out = sys.argv[1:]
+model, texts, out, cores = sys.argv[1:]
 # Even with the dashboard and the statistics off, this process would call hosts outside.
 assert ray._private.node.Node.start_api_server
 ray._private.node.Node.start_api_server = lambda *_, **__: None
-ray.init("local", num_cpus=3, include_dashboard=False)
+ray.init("local", num_cpus=int(cores) + 1, include_dashboard=False)
 ray.data.read_json(texts).map_batches(
     BatchTagger,
     fn_constructor_kwargs={"model": model, "device": "cpu"},
     batch_format="pyarrow",
-    batch_size=256,
-    compute=ray.data.ActorPoolStrategy(size=2),
+    batch_size=int(cores)56,
+    compute=ray.data.ActorPoolStrategy(size=int(cores)),
     num_cpus=1,
 ).write_parquet(out, mode="error")
 """
@@ -60,7 +61,7 @@ def write_texts(text: Path, words: int, folder: Path) -> list[Path]:
 
 def watch(command: list[Any], scratch: str) -> dict[str, float]:
     started, peak = time.perf_counter(), 0
-    environment = os.environ | ON_THIS_MACHINE | {"RAY_TMPDIR": scratch}
+    environment = os.environ | ON_THIS_MACHINE | {"RAY_TMPDIR": scratch, "HOME": scratch}
     with tempfile.TemporaryFile("w+") as notes:
         process = subprocess.Popen(command, stdout=notes, stderr=notes, env=environment)
         root = psutil.Process(process.pid)
@@ -83,7 +84,8 @@ def measure(tool: str, model: Path, text: Path, words: int) -> dict[str, Any]:
         if tool == "ray":
             import pyarrow.parquet
 
-            figures = watch([sys.executable, "-c", RAY, model.absolute(), texts, out], scratch)
+            command = [sys.executable, "-c", RAY, model.absolute(), texts, out, str(CORES)]
+            figures = watch(command, scratch)
             spans = len(pyarrow.parquet.read_table(out)["spans"].combine_chunks().flatten())
         else:
             options = ["-o", out, "--jobs", tool.removeprefix("jobs-"), "--device", "cpu"]
@@ -106,7 +108,8 @@ def main() -> None:
         seconds = {}
         for tool in arguments.tools:
             run = partial(measure, tool, arguments.model, arguments.text, round(millions * 1e6))
-            print(figures := results.get(f"{arguments.model.name}/{millions:g}M/{tool}", 0, run))
+            row = f"{arguments.model.name}/{CORES}-core/{millions:g}M/{tool}"
+            print(figures := results.get(row, 0, run), flush=True)
             seconds[tool] = figures["seconds"]
         if {"jobs-1", "jobs-2"} <= set(seconds):
             print(f"Two jobs against one: {seconds['jobs-1'] / seconds['jobs-2']:.2f}")

@@ -1,20 +1,19 @@
 """The end of a run: putting what was trained together as a tagger, and saying what it learned."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from hintner.checking import Checked
 from hintner.hints.evidence import Evidence
-from hintner.hints.gathering import Hints
-from hintner.hints.matching import key_of
 from hintner.loading import encoder_on
+from hintner.methods.record import Record
 from hintner.progress import log
+from hintner.report.files import report_files
+from hintner.report.mentions import Finds, Mentions, spans_as_tagged
 from hintner.tagger.folder import Manifest, Model
 from hintner.tagger.tagger import Tagger
-from hintner.text.document import Span
 
 if TYPE_CHECKING:
     from hintner.methods.run import Trained
@@ -27,12 +26,14 @@ def assemble(
     trained: "Trained",
     checked: Checked,
     recipe: Mapping[str, Any],
-    curves: Sequence[object] = (),
+    record: Record,
     device: str = "cpu",
 ) -> Tagger:
-    """The tagger of a run. `recipe` holds its method, seed and settings, for the record."""
+    """The tagger of a run, with its report. `recipe` holds its method, seed and settings."""
     hints, evidence = checked.hints, checked.evidence
-    _summarise(hints, evidence, evidence.spans_by_document(trained.found))
+    found = spans_as_tagged(evidence, trained.found, trained.follows_abbreviations, hints.excluded)
+    mentions = Mentions(hints, evidence, found)
+    _summarise(evidence, mentions.finds)
     manifest = Manifest(
         labels=hints.labels,
         excluded=tuple(hints.excluded),
@@ -50,21 +51,16 @@ def assemble(
         "tokenizer.json": trained.encoder.tokenizer.encode(),
         "head.onnx": trained.head,
     }
-    return Tagger(Model(manifest, files, trained.report), make_encoder=partial(encoder_on, device))
+    report = report_files(trained, checked, mentions, recipe, record)
+    return Tagger(Model(manifest, files, report), make_encoder=partial(encoder_on, device))
 
 
-def _summarise(hints: Hints, evidence: Evidence, found: list[list[Span]]) -> None:
+def _summarise(evidence: Evidence, finds: Mapping[str, Finds]) -> None:
     used = ", ".join(f"{count:,} {kind}" for kind, count in evidence.counts.items())
     log.info("Learned from %s in %s words.", used, f"{len(evidence):,}")
-    if not any(found):
+    if not any(each.hinted + each.new for each in finds.values()):
         log.warning("The model finds nothing in its own training text. Give it more hints.")
-    given = {key_of(term.text) for term_list in hints.term_lists for term in term_list.terms}
-    for example in hints.examples:
-        given.update(key_of(span.text) for span in example.document.spans + example.marks)
-    new: dict[str, Counter[str]] = {label: Counter() for label in hints.labels}
-    for span in (span for spans in found for span in spans if key_of(span.text) not in given):
-        new[span.label][" ".join(span.text.split())] += 1
-    for label, mentions in new.items():
-        if mentions:
-            shown = ", ".join(mention for mention, _ in mentions.most_common(_NEW_MENTIONS_SHOWN))
-            log.info("New %s mentions (%s), such as: %s", label, f"{mentions.total():,}", shown)
+    for label, each in finds.items():
+        if each.strings:
+            shown = ", ".join(mention for mention, _ in each.strings[:_NEW_MENTIONS_SHOWN])
+            log.info("New %s mentions (%s), such as: %s", label, f"{each.new:,}", shown)

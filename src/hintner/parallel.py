@@ -17,15 +17,13 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, NamedTuple, cast
 
-from hintner import formats
-from hintner.arrays import chunks
 from hintner.errors import HintnerError
 from hintner.formats import Reading, Source
-from hintner.hints.matching import TermMatcher
 from hintner.loading import load
 from hintner.progress import log
 from hintner.tagger import folder
-from hintner.tagger.overrides import Overrides
+from hintner.tagger.overrides import Overrides, read_overrides
+from hintner.tagger.tagger import in_groups
 from hintner.text.document import Document, Extent, Span
 
 _GROUP_CHARACTERS = 30_000
@@ -66,23 +64,12 @@ def tag_in_parallel(
         raise HintnerError(f"--jobs is {jobs!r}. Give a whole number, 1 or more.")
     if jobs > (cores := os.cpu_count() or 1):
         log.warning("--jobs is %s, but this machine has cores for only %s.", jobs, cores)
-    if not 0 <= min_score <= 1:
-        raise HintnerError(f"--min-score is {min_score}. Give a probability from 0 to 1.")
-    reading = Reading(encoding=encoding)
-    lists = [] if terms is None else formats.read_terms(terms, reading)
-    excluded = [] if exclude is None else formats.read_strings(exclude, reading)
-    excluded += folder.read(Path(model)).manifest.excluded
-    overrides = Overrides(TermMatcher(lists, excluded), excluded, min_score)
+    excluded = folder.read(Path(model)).manifest.excluded
+    overrides = read_overrides(excluded, terms, exclude, min_score, encoding)
     setup = _Setup(Path(model).absolute(), device, overrides, explain)
-    groups = chunks(map(_as_document, texts), _GROUP_CHARACTERS, lambda d: len(d.text) + 10)
+    groups = in_groups(texts, _GROUP_CHARACTERS)
     jobs = min(jobs, cores)
     return _tag_here(groups, setup) if jobs == 1 else _tag_in_workers(groups, setup, jobs)
-
-
-def _as_document(text: str | Document) -> Document:
-    if not isinstance(text, str | Document):
-        raise HintnerError(f"One of the texts is {text!r:.60}. Give only strings.")
-    return Document(text) if isinstance(text, str) else text
 
 
 def _tag_here(groups: Iterable[list[Document]], setup: _Setup) -> Iterator[Document]:

@@ -29,9 +29,10 @@ def test_the_recipe_survives_a_killed_worker_with_the_spans_of_tag(recipe, run_c
     from_parquet = from_parquet.replace('read_json("texts")', 'read_parquet("tagged")')
     driver = [sys.executable, Path(__file__).with_name("ray_driver.py"), from_json, from_parquet]
 
-    # Ray's sockets need a shorter path than pytest's folders have.
+    # Ray's sockets need a shorter path than pytest's folders have, and it writes in HOME too.
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run(driver, env=os.environ | {"RAY_TMPDIR": scratch}, check=True, timeout=600)
+        environment = os.environ | {"RAY_TMPDIR": scratch, "HOME": scratch}
+        subprocess.run(driver, env=environment, check=True, timeout=600)
 
     records = run_cli("tag", "model", *sorted(Path("texts").iterdir())).records
     expected = [{"id": r["id"], "text": r["text"] or None, "spans": r["spans"]} for r in records]

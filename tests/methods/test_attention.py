@@ -76,6 +76,7 @@ def test_a_blank_cell_gives_no_loss(train_briefly, monkeypatch):
     def one_batch(whole, optimiser, batches, loss_of, *_):
         for batch in batches[:7]:
             gradients.extend(torch.autograd.grad(loss_of(batch), whole[0].classifiers.weight))
+        return [0.0]
 
     monkeypatch.setattr(attention, "take_steps", one_batch)
     rows = tiny.answers()

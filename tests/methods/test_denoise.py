@@ -190,7 +190,7 @@ def test_a_killed_run_goes_on_where_it_was_to_the_same_model(
         calls.append(None)
         if len(calls) == passes_before_the_kill + 1:
             raise KeyboardInterrupt
-        teach(*arguments, **options)
+        return teach(*arguments, **options)
 
     monkeypatch.setattr(Trainer, "teach", mortal)
     with pytest.raises(KeyboardInterrupt):

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -5,7 +6,17 @@ import torch
 from torch import nn
 
 from hintner.arrays import offsets_of
-from hintner.methods.loop import fit, in_order, of_like_lengths, repeatable, shuffled, take_steps
+from hintner.methods.loop import (
+    fit,
+    in_order,
+    of_like_lengths,
+    record_curve,
+    recording,
+    repeatable,
+    shuffled,
+    take_steps,
+)
+from hintner.progress import log
 
 OFFSETS = offsets_of([3, 1, 4, 2, 5])
 
@@ -64,3 +75,22 @@ def test_clipping_bounds_a_step():
     optimiser = torch.optim.SGD(network.parameters(), 1)
     take_steps(network, optimiser, [None], lambda _: 1000 * network[0].sum(), clip=2)
     assert round(network[0].item(), 3) == -2
+
+
+def test_a_recording_holds_the_curves_and_warnings_of_its_own_thread_alone():
+    def elsewhere():
+        record_curve("Other", "loss", [1.0])
+        log.warning("Not this run's.")
+
+    record_curve("Before", "loss", [1.0])
+    with recording() as record:
+        network = nn.ParameterList([torch.ones(1)])
+        fit("Fitting", network, [None] * 500, lambda _: network[0].square().sum(), 500, 0.1)
+        log.warning("The list for %r looks wrong.", "DRUG")
+        with ThreadPoolExecutor() as pool:
+            pool.submit(elsewhere).result()
+    log.warning("After.")
+    [curve] = record.curves
+    assert (curve.title, curve.length, len(curve.values)) == ("Fitting", "500 steps", 50)
+    assert curve.values[-1] < 0.01 < curve.values[0]
+    assert record.warnings == ["The list for 'DRUG' looks wrong."]

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from hintner import formats
 from hintner.cli import options
-from hintner.errors import HintnerError
+from hintner.cli.outputs import check_not_an_input
 from hintner.hints.matching import TermMatcher
 from hintner.loading import load
 from hintner.parallel import tag_in_parallel
@@ -39,7 +39,7 @@ def tag(
     tag_names: options.TagNames = None,
 ) -> None:
     """Find entities with a model."""
-    _check_not_an_input(out, [*files, *_list_files(terms, exclude)])
+    check_not_an_input(out, files, terms, exclude)
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     texts = formats.read_texts(files, reading)
     tag_many = (
@@ -70,7 +70,7 @@ def match(
     tag_names: options.TagNames = None,
 ) -> None:
     """Find the terms of a list, with no model."""
-    _check_not_an_input(out, [*files, *_list_files(terms, exclude)])
+    check_not_an_input(out, files, terms, exclude)
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     texts = formats.read_texts(files, reading)
     excluded = formats.read_strings(exclude, reading) if exclude else []
@@ -88,17 +88,6 @@ def convert(
     tag_names: options.TagNames = None,
 ) -> None:
     """Write a file of spans in another format."""
-    _check_not_an_input(out, [file])
+    check_not_an_input(out, [file])
     reading = options.reading_of(encoding, pretokenized, text_column, tag_names)
     formats.write_documents(formats.read_annotated(file, reading), out, to)
-
-
-def _list_files(terms: list[str] | None, exclude: list[Path] | None) -> list[Path]:
-    """Every file that the options may name, as FILE or as LABEL=FILE."""
-    names = [name for term in terms or [] for name in (term, term.partition("=")[2]) if name]
-    return [*map(Path, names), *(exclude or [])]
-
-
-def _check_not_an_input(out: Path | None, files: list[Path]) -> None:
-    if out and out.exists() and any(file.exists() and out.samefile(file) for file in files):
-        raise HintnerError(f"{out} is an input, and would be overwritten. Give -o another name.")

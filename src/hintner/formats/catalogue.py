@@ -30,6 +30,7 @@ from hintner.formats.sources import Input
 from hintner.formats.writers.brat import write as write_brat
 from hintner.formats.writers.conll import write as write_conll
 from hintner.formats.writers.docbin import write as write_docbin
+from hintner.formats.writers.html import write as write_html
 from hintner.formats.writers.jsonl import write as write_jsonl
 from hintner.formats.writers.label_studio import write as write_label_studio
 from hintner.formats.writers.span_table import write as write_span_table
@@ -131,6 +132,7 @@ WRITERS = (
     Writer("brat", BRAT.suffixes, write_brat),
     Writer("docbin", (".spacy",), write_docbin),
     Writer("label-studio", (), write_label_studio),
+    Writer("html", (".html", ".htm"), write_html),
 )
 WRITER_NAMES = tuple(writer.name for writer in WRITERS)
 

@@ -4,7 +4,9 @@ Recognition". A classifier learns which labels occur in a row, and its attention
 
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import partial
 from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from torch.nn import functional
 from hintner.arrays import Floats, Ints
 from hintner.errors import HintnerError
 from hintner.hints.evidence import UNANSWERED, YES, Evidence
-from hintner.methods.loop import Batch, in_order, of_like_lengths, take_steps
+from hintner.methods.loop import Batch, in_order, of_like_lengths, record_curve, take_steps
 from hintner.methods.run import Run, Trained, thirds_of
 from hintner.methods.settings import AttentionSettings
 from hintner.methods.tuning import TunedVectors
@@ -103,7 +105,10 @@ def train(run: Run) -> Trained:
     _fit(run, network, nn.ModuleList(top), training, validation)
     if top:
         encoder = run.pretrained.export((depth,), run.settings.encoder.precision)
-    return Trained(encoder, network.export(), decoder, _found(network, decoder, rows))
+    found, attention = _found(network, decoder, rows)
+    in_dev = None if run.dev is None else _found(network, decoder, validation)[0]
+    head = network.export()
+    return Trained(encoder, head, decoder, found, found_in_dev=in_dev, attention=attention)
 
 
 def _fit(
@@ -115,31 +120,41 @@ def _fit(
     groups += [{"params": top.parameters(), "lr": settings.fine_tuning_rate}] if top else []
     optimiser = torch.optim.Adam(groups, settings.rate, fused=True)
     best, best_epoch, best_state = -1.0, 0, {}
+    losses, accuracies = [], []
     for epoch in range(1, settings.epochs + 1):
         batches: list[Batch] = []
         while len(batches) < _FEWEST_STEPS_AN_EPOCH:
             offsets = training.evidence.documents
             batches += of_like_lengths(offsets, _BATCH_ROWS, run.random, training.numbers)
         with progress(f"Epoch {epoch}", len(batches)) as advance:
-            take_steps(whole, optimiser, batches, lambda b: training.loss(network, b), advance, 5)
+            loss_of = partial(training.loss, network)
+            losses.append(fmean(take_steps(whole, optimiser, batches, loss_of, advance, 5)))
         accuracy = validation.accuracy(network)
+        accuracies.append(100 * accuracy)
         log.info("Epoch %d: sentence-level accuracy %.1f.", epoch, 100 * accuracy)
         if accuracy > best:
             best, best_epoch, best_state = accuracy, epoch, deepcopy(whole.state_dict())
         elif epoch - best_epoch >= settings.patience:
             break
     whole.load_state_dict(best_state)
+    record_curve("Training", "loss", losses)
+    record_curve("Held-out answers", "% predicted", accuracies)
 
 
-def _found(network: AttentionClassifier, decoder: AttentionDecoder, rows: _Rows) -> Ints:
+def _found(
+    network: AttentionClassifier, decoder: AttentionDecoder, rows: _Rows
+) -> tuple[Ints, Floats]:
+    """The spans [spans, 3] in the rows, and the attention [words, labels]."""
     evidence = rows.evidence
     spans = {}
+    weights = np.zeros((len(evidence), len(evidence.scheme.labels)), dtype=np.float32)
     for number, presence, attention in rows.outputs(network):
         layout, offset = evidence.layouts[number], evidence.documents[number]
         outputs = {"presence": presence, "attention": attention}
         found = decoder.decode(Passage(layout.words(), layout.may_start, outputs), evidence.scheme)
         spans[number] = found.spans + np.array([offset, offset, 0])
-    return np.concatenate([spans[number] for number in sorted(spans)])
+        weights[offset : offset + len(layout)] = attention
+    return np.concatenate([spans[number] for number in sorted(spans)]), weights
 
 
 def _stop_words(settings: AttentionSettings) -> tuple[str, ...]:

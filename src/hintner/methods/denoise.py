@@ -2,6 +2,8 @@
 distant sentences whose matches seem false, and a partial CRF is trained afresh on the rest.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from hintner.arrays import Bools
@@ -11,9 +13,9 @@ from hintner.formats.notes import listed
 from hintner.hints.distant import DistantSet, distant_set
 from hintner.hints.evidence import Evidence
 from hintner.methods.denoise_agent import Agent, states_of
-from hintner.methods.denoise_report import Outcome, report_of
+from hintner.methods.denoise_report import Outcome, removed_sentences, report_of
 from hintner.methods.denoise_reward import Yardstick, yardstick_of
-from hintner.methods.loop import repeatable
+from hintner.methods.loop import record_curve, repeatable
 from hintner.methods.partial_training import Trainer
 from hintner.methods.resuming import Notebook, fingerprint, resumable
 from hintner.methods.run import LstmRun, Run, Trained
@@ -42,8 +44,9 @@ def train(run: Run | LstmRun) -> Trained:
     _announce(removed)
     removed = _sparing_last_mentions(run.evidence, distant, removed)
     learner = trainer.fit("Training afresh", distant.words_of(removed))
-    report = report_of(run.evidence, distant, outcome, removed, yardstick.name)
-    return trainer.finish(learner, report)
+    sentences = list(removed_sentences(run.evidence, distant, removed, outcome.chances))
+    report = report_of(outcome, sentences, yardstick.name)
+    return replace(trainer.finish(learner), report=report, removed=sentences)
 
 
 def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None = None) -> Outcome:
@@ -66,6 +69,9 @@ def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None
         reward = score - history["epochs"][-1][1] if rewards is None else rewards[epoch - 1]
         agent.learn(reward)
         history["epochs"].append((int(agent.removed.sum()), score, reward))
+    counts, scores, _ = zip(*history["epochs"][1:], strict=True)
+    record_curve("Denoising", "sentences removed", counts)
+    record_curve("Denoising", yardstick.name, [100 * score for score in scores])
     return Outcome(agent.removed, agent.memory["chances"].numpy(), history["epochs"])
 
 

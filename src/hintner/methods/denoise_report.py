@@ -21,21 +21,19 @@ class Outcome(NamedTuple):
     epochs: list[tuple[int, float, float]]  # Sentences removed, score, reward.
 
 
-def report_of(
-    evidence: Evidence, distant: DistantSet, outcome: Outcome, removed: Bools, score: str
-) -> dict[str, str]:
+def report_of(outcome: Outcome, removed: list[Document], score: str) -> dict[str, str]:
     """The files by name. `removed` is what the model was in the end trained without."""
     summary = {
         "score": score,
-        "distant_sentences": len(distant),
+        "distant_sentences": len(outcome.removed),
         "removed_by_agent": int(outcome.removed.sum()),
-        "removed": int(removed.sum()),
+        "removed": len(removed),
     }
     rows = (
         f"{epoch},{count},{value:.6f},{reward:.6f}\n"
         for epoch, (count, value, reward) in enumerate(outcome.epochs)
     )
-    records = map(to_record, _sentences(evidence, distant, removed, outcome.chances))
+    records = map(to_record, removed)
     return {
         "denoising.json": json.dumps(summary, indent=1) + "\n",
         "rewards.csv": "epoch,removed,score,reward\n" + "".join(rows),
@@ -43,7 +41,7 @@ def report_of(
     }
 
 
-def _sentences(
+def removed_sentences(
     evidence: Evidence, distant: DistantSet, removed: Bools, chances: Floats
 ) -> Iterator[Document]:
     """Each removed sentence, with its matches as spans."""

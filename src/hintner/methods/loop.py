@@ -1,7 +1,9 @@
 """The training loop that every method shares, and the batches that it runs on."""
 
-from collections.abc import Callable, Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,7 +13,12 @@ import torch
 from torch import nn
 
 from hintner.arrays import Ints, chunks, indices_of
-from hintner.progress import progress
+from hintner.formats.notes import counted
+from hintner.methods.record import Curve, Record
+from hintner.progress import log, progress
+
+_CURVE_POINTS = 50
+_record: ContextVar[Record | None] = ContextVar("record", default=None)
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,30 @@ class Batch:
 
 
 @contextmanager
-def recording() -> Iterator[list[object]]:
-    """Collect the curves of all training within."""
-    yield []
+def recording() -> Iterator[Record]:
+    """Collect the curves and the warnings of all training within, on this thread."""
+    record = Record([], [])
+
+    def keep(note: logging.LogRecord) -> bool:
+        if note.levelno >= logging.WARNING and _record.get() is record:
+            record.warnings.append(note.getMessage())
+        return True
+
+    token = _record.set(record)
+    log.addFilter(keep)
+    try:
+        yield record
+    finally:
+        log.removeFilter(keep)
+        _record.reset(token)
+
+
+def record_curve(title: str, measure: str, values: Sequence[float], unit: str = "epoch") -> None:
+    """Add to any recording a value for each `unit`. A long curve is averaged to a few points."""
+    if (record := _record.get()) is not None and values:
+        parts = np.array_split(np.array(values), min(len(values), _CURVE_POINTS))
+        points = [float(part.mean()) for part in parts]
+        record.curves.append(Curve(title, measure, points, counted(len(values), unit)))
 
 
 @contextmanager
@@ -82,17 +110,21 @@ def take_steps(
     loss_of: Callable[[Batch], torch.Tensor],
     advance: Callable[[float], None] = lambda _: None,
     clip: float | None = None,
-) -> None:
-    """One step for each batch. The network is left ready to predict."""
+) -> list[float]:
+    """One step for each batch, whose losses are returned. The network is left ready to predict."""
     network.train()
+    losses = []
     for batch in batches:
         optimiser.zero_grad()
-        loss_of(batch).backward()
+        loss = loss_of(batch)
+        loss.backward()
         if clip is not None:
             nn.utils.clip_grad_norm_(network.parameters(), clip)
         optimiser.step()
+        losses.append(loss.item())
         advance(1)
     network.eval()
+    return losses
 
 
 def fit(
@@ -115,4 +147,5 @@ def fit(
             schedule.step()
             advance(amount)
 
-        take_steps(network, optimiser, islice(batches, steps), loss_of, after_step)
+        losses = take_steps(network, optimiser, islice(batches, steps), loss_of, after_step)
+    record_curve(title, "loss", losses, "step")

@@ -12,4 +12,4 @@ from hintner.methods.run import LstmRun, Run, Trained
 def train(run: Run | LstmRun) -> Trained:
     """Train on the gold, and on every sentence with a match."""
     trainer = Trainer(run, distant_set(run.evidence))
-    return trainer.finish(trainer.fit("Training", np.zeros(len(run.evidence), dtype=bool)), {})
+    return trainer.finish(trainer.fit("Training", np.zeros(len(run.evidence), dtype=bool)))

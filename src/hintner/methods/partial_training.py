@@ -1,9 +1,10 @@
 """Training a partial CRF on gold and distant sentences, any of which can be left out."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from copy import deepcopy
 from importlib.metadata import version
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -13,7 +14,14 @@ from hintner.arrays import Bools, Floats, Ints
 from hintner.crf import TagScheme, viterbi
 from hintner.hints.distant import DistantSet
 from hintner.hints.evidence import Evidence
-from hintner.methods.loop import Batch, in_order, of_like_lengths, repeatable, take_steps
+from hintner.methods.loop import (
+    Batch,
+    in_order,
+    of_like_lengths,
+    record_curve,
+    repeatable,
+    take_steps,
+)
 from hintner.methods.partial_scorers import Scored, Scorer, blueprint_of
 from hintner.methods.resuming import Notebook, fingerprint, resumable
 from hintner.methods.run import LstmRun, Run, Trained, Validation
@@ -91,15 +99,22 @@ class Trainer:
         with repeatable(self.seed):
             learner = Learner(self._blueprint.make(), self.run.evidence.scheme).eval()
         optimiser = self.optimiser(learner, self.recipe.rate)
-        best = Notebook(f1=-1.0)
+        # The curves are in the checkpoint, so that a resumed run has them whole.
+        best = Notebook(f1=-1.0, losses=[], scores=[])
         key = fingerprint(self.key, left_out)
         for epoch in resumable(title, self.run.cache, key, epochs, learner, optimiser, best):
             share = 1 - (epoch - 1) / epochs if decay is None else 1 / (1 + decay * (epoch - 1))
             optimiser.param_groups[0]["lr"] = share * self.recipe.rate
             random = np.random.default_rng([self.seed, epoch])
-            self.teach(learner, optimiser, left_out, random, full=True)
-            if dev is not None and (f1 := learner.f1_on(dev)) >= best["f1"]:
-                best.update(f1=f1, epoch=epoch, weights=deepcopy(learner.state_dict()))
+            if losses := self.teach(learner, optimiser, left_out, random, full=True):
+                best["losses"].append(fmean(losses))
+            if dev is not None:
+                f1 = learner.f1_on(dev)
+                best["scores"].append(100 * f1)
+                if f1 >= best["f1"]:
+                    best.update(f1=f1, epoch=epoch, weights=deepcopy(learner.state_dict()))
+        record_curve(title, "loss", best["losses"])
+        record_curve(title, "F1 on --dev", best["scores"])
         if dev is not None:
             learner.load_state_dict(best["weights"])
             log.info(
@@ -124,8 +139,8 @@ class Trainer:
         random: np.random.Generator,
         *,
         full: bool = False,
-    ) -> None:
-        """One pass, or a `full` epoch, which repeats what there is little of.
+    ) -> list[float]:
+        """The losses of one pass, or of a `full` epoch, which repeats what there is little of.
 
         A sentence that is not taught may take any tags, and so is only context.
         """
@@ -133,7 +148,7 @@ class Trainer:
         taught = self._annotated & ~left_out
         numbers = self.sequences_with(taught)
         if not len(numbers):
-            return
+            return []
         if full:
             numbers = self._with_gold_repeated(numbers, taught)
         allowed = self.distant.allowed | ~taught[:, None]
@@ -142,17 +157,22 @@ class Trainer:
         while full and len(batches) < _FEWEST_STEPS_AN_EPOCH:
             batches += of_like_lengths(offsets, size, random, numbers)
         with repeatable(int(random.integers(2**62))):
-            take_steps(learner, optimiser, batches, lambda b: learner.loss(b, allowed), clip=_CLIP)
+            return take_steps(
+                learner, optimiser, batches, lambda b: learner.loss(b, allowed), clip=_CLIP
+            )
 
     def sequences_with(self, words: Bools) -> Ints:
         """The numbers of the sequences that hold any of these [words]."""
         return np.flatnonzero(np.logical_or.reduceat(words, self.run.evidence.sequences[:-1]))
 
-    def finish(self, learner: Learner, report: Mapping[str, str]) -> Trained:
+    def finish(self, learner: Learner) -> Trained:
         """The parts of the model."""
         encoder, head = learner.scorer.export()
         decoder = CrfDecoder(transitions=learner.crf.weights.tolist())
-        return Trained(encoder, head, decoder, learner.spans(self.run.evidence), report=report)
+        dev = self.run.dev
+        in_dev = None if dev is None else learner.spans(dev.evidence, dev=True)
+        found = learner.spans(self.run.evidence)
+        return Trained(encoder, head, decoder, found, found_in_dev=in_dev)
 
     def _with_gold_repeated(self, numbers: Ints, taught: Bools) -> Ints:
         """Only gold says what is outside. Where matches outweigh it, too much gets tagged."""

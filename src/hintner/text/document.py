@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from hintner.text.markup import STYLE, Palette, marked_document
+
 Extent = tuple[int, int]
 """Start and exclusive end, in code points."""
 
@@ -39,3 +41,8 @@ class Document:
     tokens: list[Extent] | None = field(default=None, kw_only=True, repr=False)
     fields: dict[str, Any] = field(default_factory=dict, kw_only=True)
     origin: str = field(default="", kw_only=True, compare=False, repr=False)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        markup = f"<style>{STYLE}</style>{marked_document(self, Palette())}"
+        return markup.encode(errors="backslashreplace").decode()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hintner.errors import HintnerError
+from hintner.formats import suggestion_table
 from hintner.formats.delimited import Row
 from hintner.formats.files import InputFile
 from hintner.formats.labels import check_label_count, label_name
@@ -57,6 +58,9 @@ def table_terms(table: Table, label: str | None) -> Iterator[Term]:
     if (index := _header_index(table)) is not None:
         header = table.take_header(index)
         rows = list(table.rows(header))
+        if label is None and tuple(map(name_key, header)) == suggestion_table.COLUMNS:
+            yield from _suggested_terms(table, rows)
+            return
         columns = _named_columns(table, header, rows, label)
     else:
         header, rows = _without_header(table)
@@ -224,13 +228,28 @@ def _terms_under_types(table: Table, rows: list[Row]) -> Iterator[Term]:
                 yield Term(cell.strip(), label)
 
 
+def _suggested_terms(table: Table, rows: list[Row]) -> Iterator[Term]:
+    """A label cell there holds one of a model's labels, whatever commas are in it."""
+    table.source.layout.append("as suggest writes it")
+    for _, cells in rows:
+        cells[:2] = map(suggestion_table.original_text, cells[:2])
+    return _labelled_terms(table, rows, 0, 1, None, one_label=True)
+
+
 def _labelled_terms(
-    table: Table, rows: list[Row], term: int, label: int, identifier: int | None
+    table: Table,
+    rows: list[Row],
+    term: int,
+    label: int,
+    identifier: int | None,
+    one_label: bool = False,
 ) -> Iterator[Term]:
     cells_seen = {cells[label] for _, cells in rows}
     alone = {label_name(cell) for cell in cells_seen}
     check_label_count(alone, table.name)
     labels_in = {cell: _split_labels(label_name(cell), alone) for cell in cells_seen}
+    if one_label:
+        labels_in |= {cell: [label_name(cell)] for cell in cells_seen if cell.strip()}
     for number, cells in rows:
         text, labels = cells[term].strip(), labels_in[cells[label]]
         if not text:
