@@ -1,6 +1,6 @@
 """How many of the terms that `suggest` ranks first are right, and of those it doubts are wrong.
 
-A model is trained on a corpus's raw text and term list, and searches one split. A new term is right
+A model is trained on bc5cdr's raw text and a term list, and searches one split. A new term is right
 if that split's gold has the same string, whatever its case and spacing, under the same label. It is
 right throughout if most of its matches there are exactly such spans. A listed term is wrong if most
 of its matches overlap no gold span of its label.
@@ -18,12 +18,7 @@ import harness
 
 import hintner
 
-LISTS = {
-    "bc5cdr-terms": ("bc5cdr", "terms.tsv"),
-    "bc5cdr-fifth": ("bc5cdr", "terms_fifth.tsv"),
-    "laptop-frequent": ("laptop", "terms_frequent.tsv"),
-}
-ROWS = [f"{name}/{split}" for name in LISTS for split in ("dev", "test")]
+ROWS = ("terms/dev", "terms/test", "terms_fifth/dev", "terms_fifth/test")
 TOPS = (100, 500)
 Record = dict[str, Any]
 Key = tuple[str, str]
@@ -75,30 +70,22 @@ def judge(suggestions: hintner.Suggestions, gold_file: Path, terms: Path) -> dic
 
 
 @cache
-def model_of(name: str, corpora: Path, seed: int, models: Path | None) -> hintner.Tagger:
-    if models and seed == 0 and (models / name).exists():
-        return hintner.load(models / name)
-    corpus, terms = LISTS[name]
-    folder = corpora / corpus
-    return hintner.train(text=folder / "raw.txt", terms=folder / terms, seed=seed)
+def model_of(folder: Path, terms: Path, seed: int) -> hintner.Tagger:
+    return hintner.train(text=folder / "raw.txt", terms=terms, seed=seed)
 
 
-def measure(row: str, corpora: Path, seed: int, models: Path | None) -> dict[str, Any]:
+def measure(row: str, folder: Path, seed: int) -> dict[str, Any]:
     name, split = row.split("/")
-    corpus, terms = LISTS[name]
-    gold_file = corpora / corpus / f"{split}.jsonl"
-    suggestions = hintner.suggest(model_of(name, corpora, seed, models), gold_file)
-    return judge(suggestions, gold_file, corpora / corpus / terms)
+    terms, gold_file = folder / f"{name}.tsv", folder / f"{split}.jsonl"
+    return judge(hintner.suggest(model_of(folder, terms, seed), gold_file), gold_file, terms)
 
 
 def main() -> None:
-    parser = harness.arguments(__doc__)
-    parser.add_argument("--models", type=Path, help="for seed 0, the models that accuracy.py kept")
-    arguments = parser.parse_intermixed_args()
+    arguments = harness.arguments(__doc__).parse_args()
     results = harness.Results("suggestions")
     for seed in range(arguments.seeds or 1):
         for row in arguments.rows or ROWS:
-            run = partial(measure, row, arguments.corpora, seed, arguments.models)
+            run = partial(measure, row, arguments.corpora / "bc5cdr", seed)
             print(results.get(row, seed, run), flush=True)
 
 

@@ -162,7 +162,8 @@ def _new_term(term: str, mentions: list[tuple[Span, str]], matches: int) -> NewT
     alike = [(span, text) for span, text in mentions if span.label == label]
     span, text = max(alike, key=lambda mention: mention[0].score or 0)
     example = excerpt(text, (span.start, span.end), [Mark(span.start, span.end, label)])
-    score = round(totals[label] / max(matches, len(mentions)), 4)
+    # Finer differences mean little, and would put rare terms before common ones.
+    score = round(totals[label] / max(matches, len(mentions)), 3)
     return NewTerm(term, label, len(alike), score, _in_brackets(example))
 
 

@@ -33,6 +33,19 @@ def test_no_cell_starts_a_formula_whatever_the_spreadsheet_splits_at(capsys, sep
     assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for row in rows for cell in row)
 
 
+def test_columns_may_be_moved_and_added_and_the_label_replaced(save, notes):
+    edited = save("new.csv", "label;id;term;mine;example;score;count\nA,B;7;'-ve;ok;x;0,5;1\n")
+    assert read_terms(edited)[0].terms == [("-ve", "A,B", "7")]
+    assert "columns not used: 1 ('mine')" in notes.text
+    assert read_terms(f"SIGN={edited}")[0].terms == [("-ve", "SIGN", "7")]
+
+
+def test_without_its_labels_the_counts_are_not_taken_for_them(save):
+    edited = save("new.csv", "term,count,score\n" + "".join(f"t{n},1,0.{n}\n" for n in range(9)))
+    with pytest.raises(HintnerError, match="Name that column 'label'"):
+        read_terms(edited)
+
+
 def test_other_tables_keep_their_apostrophes(save):
     [read] = read_terms(save("terms.csv", "term,label\n'-ve,SIGN\n"))
     assert read.terms[0].text == "'-ve"

@@ -86,6 +86,12 @@ def test_without_a_dev_set_no_accuracy_is_shown(small_page):
     assert not re.search("F1|[Pp]recision|[Rr]ecall", small_page)
 
 
+def test_many_warnings_are_folded_and_none_is_lost():
+    warnings = [f"Fault {number}." for number in range(9)]
+    page = page_of(tiny.texts(60), tiny.terms(), lambda matches: matches, warnings=warnings)
+    assert page.index("Fault 0.") < page.index("6 more warnings") < page.index("Fault 8.")
+
+
 def test_a_model_that_finds_nothing_has_a_page_that_says_so():
     page = page_of(tiny.texts(20), tiny.terms(), lambda matches: matches[:0])
     assert "finds no 'DRUG', 'SYMPTOM'" in section(page, "next")

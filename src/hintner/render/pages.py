@@ -33,7 +33,7 @@ def page(template: str, labels: Iterable[str], **values: Any) -> str:
         "marked": lambda each: as_html(marked_text(each.text, each.marks, palette, each.heat)),
         "number": "{:,}".format,
         "percent": lambda share: f"{100 * share:.1f}",
-        "figure": lambda value: f"{round(value, 1 if value >= 10 else 3):,g}",
+        "figure": lambda value: f"{round(value, 1):,g}" if value >= 10 else f"{value:.2g}",
         "polyline": _polyline,
     }
     return encodable(environment.get_template(template).render(values, marks_style=as_html(STYLE)))

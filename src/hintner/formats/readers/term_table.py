@@ -58,19 +58,18 @@ def table_terms(table: Table, label: str | None) -> Iterator[Term]:
     if (index := _header_index(table)) is not None:
         header = table.take_header(index)
         rows = list(table.rows(header))
-        if label is None and tuple(map(name_key, header)) == suggestion_table.COLUMNS:
-            yield from _suggested_terms(table, rows)
-            return
+        suggested = _restore_suggestions(table, header, rows)
         columns = _named_columns(table, header, rows, label)
     else:
         header, rows = _without_header(table)
+        suggested = False
         if label is None and _has_column_per_type(rows):
             yield from _terms_under_types(table, rows)
             return
         columns = _unnamed_columns(table, rows, label)
     _describe(table, header, rows, columns)
     if columns.label is not None:
-        yield from _labelled_terms(table, rows, columns.term, columns.label, columns.id)
+        yield from _labelled_terms(table, rows, columns.term, columns.label, columns.id, suggested)
         return
     if not (name := label or table.title):
         raise HintnerError(f"{table.name}: the terms have no labels. Add a column named 'label'.")
@@ -143,7 +142,9 @@ def _named_columns(table: Table, header: list[str], rows: list[Row], given: str 
         # Ontology exports call a concept's name its label.
         term, label = (others[0], label) if others else (label or 0, None)
     elif label is None and given is None and others:
-        repeating = [column for column in others if _repeats(_values(rows, column))]
+        # Counts and scores repeat too.
+        worded = [c for c in others if any(map(str.isalpha, "".join(_values(rows, c))))]
+        repeating = [column for column in worded if _repeats(_values(rows, column))]
         if len(repeating) != 1:
             raise HintnerError(
                 f"{table.name}: which of {listed(header)} holds the labels? Name that column "
@@ -228,12 +229,19 @@ def _terms_under_types(table: Table, rows: list[Row]) -> Iterator[Term]:
                 yield Term(cell.strip(), label)
 
 
-def _suggested_terms(table: Table, rows: list[Row]) -> Iterator[Term]:
-    """A label cell there holds one of a model's labels, whatever commas are in it."""
+def _restore_suggestions(table: Table, header: list[str], rows: list[Row]) -> bool:
+    """Whether `suggest` wrote this table. If so, keep only its terms and labels, as they were."""
+    names = list(map(name_key, header))
+    if not set(suggestion_table.COLUMNS) <= set(names):
+        return False
     table.source.layout.append("as suggest writes it")
+    term, label, *others = map(names.index, suggestion_table.COLUMNS)
     for _, cells in rows:
-        cells[:2] = map(suggestion_table.original_text, cells[:2])
-    return _labelled_terms(table, rows, 0, 1, None, one_label=True)
+        for column in (term, label):
+            cells[column] = suggestion_table.original_text(cells[column])
+        for column in others:
+            cells[column] = ""
+    return True
 
 
 def _labelled_terms(
@@ -242,13 +250,13 @@ def _labelled_terms(
     term: int,
     label: int,
     identifier: int | None,
-    one_label: bool = False,
+    one_label: bool,
 ) -> Iterator[Term]:
     cells_seen = {cells[label] for _, cells in rows}
     alone = {label_name(cell) for cell in cells_seen}
     check_label_count(alone, table.name)
     labels_in = {cell: _split_labels(label_name(cell), alone) for cell in cells_seen}
-    if one_label:
+    if one_label:  # It is a model's label, whatever commas are in it.
         labels_in |= {cell: [label_name(cell)] for cell in cells_seen if cell.strip()}
     for number, cells in rows:
         text, labels = cells[term].strip(), labels_in[cells[label]]
