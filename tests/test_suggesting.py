@@ -1,6 +1,8 @@
 import csv
+import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import tiny
@@ -101,3 +103,12 @@ def test_the_command_writes_a_table_that_terms_reads_back(run_cli, model, corpus
     assert "[doctor]" in run_cli(*command, "--terms", out).err.partition("look wrong: 1.")[2]
     refused = run_cli(*command, "--terms", out, "-o", out)
     assert (refused.code, "would be overwritten" in refused.err) == (2, True)
+
+
+def test_the_example_of_the_docs_runs(model, monkeypatch, capsys):
+    page = (Path(__file__).parents[1] / "docs" / "report.md").read_text("utf-8")
+    monkeypatch.chdir(model.parent)
+    Path("notes.txt").write_text("\n".join(TEXTS))
+    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "aspirin DRUG" in capsys.readouterr().out
+    assert "aspirin,DRUG" in Path("new.csv").read_text("utf-8")

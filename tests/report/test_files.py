@@ -112,6 +112,14 @@ def test_auto_and_attention_write_a_page(crf_model, attention_model):
     assert "--heat:" in page.partition("</style>")[2]
 
 
+def test_tag_writes_a_page_with_its_spans_and_their_heat(run_cli, crf_model, corpus):
+    command = ["tag", crf_model, corpus / "test.jsonl"]
+    page = run_cli(*command, "--to", "html", "--explain").out
+    spans = [span for record in run_cli(*command).records for span in record["spans"]]
+    assert re.findall("<bdi>(.*?)</bdi>", page) == [span["label"] for span in spans] != []
+    assert "--heat:" in page.partition("</style>")[2]
+
+
 def test_partial_rl_shows_what_it_removed_and_the_scores_that_evaluate_gives(tiny_bert, tmp_path):
     dev = tiny.records(30, seed=3)
     tagger = hintner.train(
