@@ -53,6 +53,7 @@ VARIANTS = {
         (Beliefs, "with_abbreviations", lambda beliefs: beliefs),
         (tagger, "follow_abbreviations", lambda _, spans: spans),
     ],
+    "no-strays": [(auto, "without_strays", lambda beliefs, _: beliefs)],
     "no-capitals": [(auto, "with_whole_names", lambda beliefs, _: beliefs)],
     "no-last-round": [(Teacher, "teach", all_but_the_last_round)],
     "no-counting": [(coverage, "_WORTH_OF_LIKENESS", 1e9)],

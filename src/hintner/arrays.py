@@ -31,6 +31,12 @@ def indices_of(firsts: Ints, ends: Ints) -> Ints:
     return indices
 
 
+def maximum_over(values: Floats, ranges: Ints) -> Floats:
+    """For each of `ranges` [spans, 2], none empty, the largest of `values` [words, …] in it."""
+    firsts, ends = ranges.T
+    return np.maximum.reduceat(values[indices_of(firsts, ends)], offsets_of(ends - firsts)[:-1])
+
+
 def chunks(
     items: Iterable[_Item], size: int, size_of: Callable[[_Item], int] = lambda _: 1
 ) -> Iterator[list[_Item]]:

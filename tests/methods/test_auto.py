@@ -23,6 +23,7 @@ from hintner.methods.auto.coverage import Coverage
 from hintner.methods.auto.learned import hand_over
 from hintner.methods.auto.likeness import Likeness
 from hintner.methods.auto.names import with_whole_names
+from hintner.methods.auto.strays import without_strays
 from hintner.methods.loop import repeatable
 from hintner.methods.vectors import WordVectors
 from hintner.scoring import score_spans
@@ -124,6 +125,26 @@ def test_gold_or_answers_correct_a_list_that_only_seems_complete(counted):
 
 def test_a_thin_list_teaches_the_mentions_that_it_lacks(f1_of):
     assert f1_of(text=TEXTS, terms=listing(0.3)) > 0.85
+
+
+def test_ordinary_words_and_terms_of_another_label_are_set_aside_and_named(caplog):
+    terms = listing(0.5)
+    terms["DRUG"] += ["and0", "so0", "ill199"]
+    evidence = evidence_of(text=TEXTS, terms=terms)
+    with vectors_of(evidence) as vectors:
+        matches = Beliefs.of_matches(evidence)
+        kept = without_strays(matches, Likeness(evidence, vectors))
+    words, kinds = evidence.vocabulary
+    dropped = {words[kind] for kind in kinds[matches.covered() & ~kept.covered()]}
+    assert dropped == {"and0", "so0", "ill199"}
+    assert all(word in caplog.text for word in dropped)
+
+
+def test_a_few_terms_are_all_taken_on_trust():
+    evidence = evidence_of(text=TEXTS, terms={"DRUG": [*WORDS["drug"][:6], "and0"]})
+    with vectors_of(evidence) as vectors:
+        kept = without_strays(Beliefs.of_matches(evidence), Likeness(evidence, vectors))
+    assert len(kept.ranges) == len(evidence.matches)
 
 
 def test_a_stated_coverage_overrules_the_estimate(f1_of):

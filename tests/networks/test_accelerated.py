@@ -8,6 +8,7 @@ import torch
 import hintner
 from hintner import loading
 from hintner.encoding.cache import Cache
+from hintner.methods.auto import teacher
 from hintner.networks.accelerated import AcceleratedEncoder, Accelerator
 from hintner.networks.pretrained import Pretrained
 
@@ -75,11 +76,12 @@ def test_a_gpu_with_no_room_at_all_gets_a_message(tiny_bert, gpu, monkeypatch):
 
 @pytest.mark.parametrize("trained_on", ["cpu", "cuda"])
 def test_a_model_trained_on_one_device_tags_on_the_other(
-    trained_on, tiny_bert, crf_model, gpu, tmp_path
+    trained_on, tiny_bert, crf_model, gpu, tmp_path, monkeypatch
 ):
     folder = crf_model
     if trained_on == "cuda":
-        folder = tmp_path / "model"
+        folder, fit = tmp_path / "model", teacher.fit
+        monkeypatch.setattr(teacher, "fit", lambda *given: fit(*given[:4], 80, 2 * given[5]))
         hintner.train(gold=tiny.records(), encoder=tiny_bert, device="cuda").save(folder)
     on_cpu, on_gpu = (
         hintner.evaluate(hintner.load(folder, device=device), tiny.records(60, seed=1)).f1
@@ -93,11 +95,11 @@ def test_fine_tuning_changes_the_top_layer_and_the_model_tags_on_a_cpu(tiny_bert
     settings = {"epochs": 1, "gru": False, "key_size": 16, "rate": 0.02, "dropout": 0}
     settings |= {"fine_tuned_layers": 1, "fine_tuning_rate": 1e-3}
     options = {"method": "attention", "encoder": tiny_bert, "config": {"attention": settings}}
-    hintner.train(presence=tiny.answers(8), device="cuda", **options).save(tmp_path)
+    hintner.train(presence=tiny.answers(64), device="cuda", **options).save(tmp_path)
     untuned = Pretrained(str(tiny_bert)).encoder((3,), "int8", Cache(enabled=False))
     assert next(tmp_path.glob("encoder-*")).read_bytes() != untuned.graph
     tagger = hintner.load(tmp_path, device="cpu")
-    assert hintner.evaluate(tagger, tiny.answers(8)).f1 > 0.7
+    assert hintner.evaluate(tagger, tiny.answers(64)).f1 > 0.7
 
 
 def test_asking_for_a_gpu_that_is_not_there_names_the_fix(crf_model, monkeypatch):

@@ -11,6 +11,7 @@ from hintner.methods.auto.coverage import Coverage
 from hintner.methods.auto.learned import Learned, hand_over
 from hintner.methods.auto.likeness import Likeness
 from hintner.methods.auto.names import with_whole_names
+from hintner.methods.auto.strays import without_strays
 from hintner.methods.auto.teacher import Lesson, Teacher
 from hintner.methods.run import Run, Trained, thirds_of
 from hintner.methods.vectors import WordVectors
@@ -73,6 +74,7 @@ def _teach_weak_hints(
     beliefs, filling = Beliefs.of_matches(evidence), np.empty((0, 3), dtype=np.int64)
     if evidence.in_gold.any():
         beliefs, filling = gold.check(beliefs, teacher)
+    beliefs = without_strays(beliefs, likeness)
     beliefs = with_whole_names(beliefs.with_abbreviations(), likeness)
     matched = beliefs.words()
     beliefs = beliefs.adding(filling)

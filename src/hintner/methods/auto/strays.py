@@ -1,0 +1,54 @@
+"""Setting aside the terms that the text shows to be something other than their label."""
+
+import numpy as np
+
+from hintner.arrays import maximum_over
+from hintner.methods.auto.beliefs import Beliefs
+from hintner.methods.auto.likeness import Likeness
+from hintner.progress import log
+
+# A label's terms can judge each other only if there are enough, with enough in common. The second
+# is the median term's distance from the mean word, in standard deviations.
+_FEWEST_TERMS, _LEAST_TYPICAL = 10, 1.0
+# As shares of that distance: too little like its own label, and so little that another label's
+# lead counts.
+_UNLIKE, _DOUBTFUL, _LEAD = 0.12, 0.5, 0.6
+_SHOWN = 8
+
+
+def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
+    """Without the strings that are unlike their label's others, or far more like another's.
+
+    A network would learn them by heart, and one ordinary word can outnumber all real matches.
+    """
+    if not len(beliefs.ranges):
+        return beliefs
+    spellings, places = beliefs.evidence.spellings
+    numbers: dict[tuple[int, ...], int] = {}
+    words = (tuple(places[first:end].tolist()) for first, end in beliefs.ranges.tolist())
+    term_of = np.array([numbers.setdefault(term, len(numbers)) for term in words])
+    counts = np.bincount(term_of)
+    # A term is as good as its most telling word: "of" says nothing of "loss of appetite".
+    best = maximum_over(likeness.by_vector(beliefs.words()), beliefs.ranges)
+    means = np.column_stack([np.bincount(term_of, column) / counts for column in best.T])
+    typical = np.full(means.shape[1], np.inf)
+    for label, has_it in enumerate(beliefs.labels.T):
+        if len(terms := np.unique(term_of[has_it])) >= _FEWEST_TERMS:
+            typical[label] = np.quantile(
+                means[terms, label], 0.5, weights=counts[terms] ** 0.5, method="inverted_cdf"
+            )
+    typical[typical < _LEAST_TYPICAL] = np.inf
+    shares = (means / typical)[term_of]
+    own = np.where(beliefs.labels, np.where(np.isinf(typical), 1, shares), -np.inf).max(axis=1)
+    other = np.where(beliefs.labels, -np.inf, shares).max(axis=1)
+    stray = (own < _UNLIKE) | (own < _DOUBTFUL) & (other > own + _LEAD)
+    if stray.any():
+        strays = np.bincount(term_of[stray])
+        spelled = list(numbers)
+        commonest = np.argsort(-strays, kind="stable")[: min(_SHOWN, np.count_nonzero(strays))]
+        log.warning(
+            "Matches set aside as unlike the others of their label (%s), such as: %s",
+            f"{stray.sum():,}",
+            ", ".join(" ".join(spellings[word] for word in spelled[term]) for term in commonest),
+        )
+    return beliefs.keeping(~stray)
