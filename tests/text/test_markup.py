@@ -55,6 +55,12 @@ def test_ten_labels_get_ten_hues_and_more_still_get_one():
     assert len({palette.hue(str(number)) for number in range(10)}) == 10
 
 
+def test_two_labels_never_get_hues_that_look_alike():
+    for number in range(30):
+        palette = Palette()
+        assert 90 <= abs(palette.hue("Chemical") - palette.hue(str(number))) <= 270
+
+
 def test_a_document_shows_itself_in_a_notebook_even_with_half_a_character():
     markup = Document("\ud83d aspirin", [Span(2, 9, "DRUG")])._repr_html_()
     assert b"aspirin<bdi>DRUG</bdi>" in markup.encode()

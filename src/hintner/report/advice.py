@@ -46,7 +46,7 @@ def _about_hints(
     if doubts:
         reason = (
             f"{counted(len(doubts), 'term')} may be wrong, such as "
-            f"{listed((doubt.term for doubt in doubts), 3)}. Remove or exclude any that are."
+            f"{listed(doubt.term for doubt in doubts[:3])}. Remove or exclude any that are."
         )
         yield Step("Check the doubted terms", reason, "hintner train … --exclude FILE", "doubts")
     has_terms = any(counts.terms for counts in findings.labels.values())

@@ -26,6 +26,7 @@ STYLE = """
 """
 
 _HUES = (255, 55, 160, 350, 295, 95, 205, 25, 130, 322)
+_DEGREES_APART = 90
 _FAINTEST, _STRONGEST_TINT = 0.02, 0.65
 
 
@@ -49,7 +50,7 @@ class Heat(NamedTuple):
 
 
 class Palette:
-    """A hue for each label: the same on every page, unless another label has taken it."""
+    """A hue for each label: the same on every page, unless another label has one like it."""
 
     def __init__(self, labels: Iterable[str] = ()) -> None:
         self._hues: dict[str, int] = {}
@@ -60,10 +61,12 @@ class Palette:
         """In degrees."""
         if label not in self._hues:
             first = zlib.crc32(label.encode(errors="replace")) % len(_HUES)
-            choices = _HUES[first:] + _HUES[:first]
-            taken = set(self._hues.values())
-            self._hues[label] = next((hue for hue in choices if hue not in taken), choices[0])
+            self._hues[label] = max(_HUES[first:] + _HUES[:first], key=self._room_around)
         return self._hues[label]
+
+    def _room_around(self, hue: int) -> int:
+        gaps = (abs((hue - taken + 180) % 360 - 180) for taken in self._hues.values())
+        return min([_DEGREES_APART, *gaps])
 
 
 def marked_text(
