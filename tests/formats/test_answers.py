@@ -51,6 +51,7 @@ def test_a_last_line_cut_anywhere_costs_only_that_line(tmp_path, caplog):
     ("change", "message"),
     [
         ({"version": 2}, "Upgrade hintner"),
+        ({"version": "1"}, "Mend or delete"),
         ({"question": "word"}, "is not span, sentence or audit"),
         ({"text": None}, "not a string"),
         ({"label": ""}, "a label is missing"),

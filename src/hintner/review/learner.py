@@ -75,7 +75,8 @@ class Learner:
         withheld = {tagged.text: tagged.spans for tagged in tagger.tag_many(self._withheld)}
         questions = Questions(self._sentences, scores, transitions, answers)
         tagger.save(self.folder)
-        found = spans_as_tagged(run.evidence, trained.found, trained.follows_abbreviations)
+        abbreviations, excluded = trained.follows_abbreviations, checked.hints.excluded
+        found = spans_as_tagged(run.evidence, trained.found, abbreviations, excluded)
         before, self._found = self._found, found
         return Edition(
             answers, questions, None if before is None else changes(before, found), withheld

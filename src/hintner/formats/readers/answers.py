@@ -117,10 +117,11 @@ def _parsed(record: Any, place: str) -> tuple[Question, Answer | None]:
             f"{place}: {shown(record)} is no answer that hintner review saved. Give marked spans "
             "as --gold or --partial, and a yes/no table as --presence."
         )
-    if record["version"] != ANSWERS_VERSION:
+    if (version := record["version"]) != ANSWERS_VERSION:
+        is_newer = isinstance(version, int) and version > ANSWERS_VERSION
         raise HintnerError(
-            f"{place}: this answer has version {shown(record['version'])}, and this hintner reads "
-            f"version {ANSWERS_VERSION}. Upgrade hintner."
+            f"{place}: this answer has version {shown(version)}, and this hintner reads version "
+            f"{ANSWERS_VERSION}. {'Upgrade hintner.' if is_newer else _FIX}"
         )
     kind, text, answer = record["question"], record.get("text"), record["answer"]
     if kind not in ("span", "sentence", "audit"):
