@@ -49,12 +49,13 @@ def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     arguments = parser.parse_intermixed_args()
+    device = arguments.device
     results = harness.Results("tagging_speed")
     for name in arguments.rows or TEXTS:
         corpus, count = TEXTS[name]
         lines = (arguments.corpora / corpus / "raw.txt").read_text("utf-8").splitlines()
-        row, count = (name, count) if arguments.device == "cpu" else (f"{name}, GPU", 10 * count)
-        print(results.get(row, 0, partial(measure, lines, count, arguments.device)))
+        on, count = (harness.processor(), count) if device == "cpu" else ("GPU", 10 * count)
+        print(results.get(f"{name}, {on}", 0, partial(measure, lines, count, device)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A head with its CRF on frozen vectors: teaching it a lattice, and asking what it finds."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -54,6 +55,13 @@ class CrfModel(nn.Module):
                 for lattice in self._lattices(scores, evidence, allowed)
             ]
         )
+
+    def tempered(self, temperature: float) -> "CrfModel":
+        """A copy in which the score of every path is divided by the temperature."""
+        copy = deepcopy(self)
+        for weights in (*copy.head.score.parameters(), copy.crf.weights):
+            weights.data /= temperature
+        return copy
 
     def decoder(self) -> CrfDecoder:
         """The transitions, as a model folder stores them."""

@@ -15,6 +15,10 @@ from hintner.methods.run import Run, Trained
 from hintner.methods.vectors import WordVectors
 from hintner.networks.head import export_mean
 
+# Networks end up too sure, above all of spans that they taught themselves. Dividing all scores by
+# this keeps the best path, and brings a span's probability near the share of such that are right.
+_TEMPERATURE = 2.0
+
 
 class Learned(NamedTuple):
     """The `models`, and the vectors on which they can learn more while the run lasts."""
@@ -27,8 +31,9 @@ class Learned(NamedTuple):
 
 
 def hand_over(run: Run, learned: Learned) -> Trained:
-    """One CRF, with the mean scores and transitions of the models."""
+    """One CRF, with the mean scores and transitions of the models, tempered."""
     encoder, vectors, dev_vectors, models, coverage = learned
+    models = [model.tempered(_TEMPERATURE) for model in models]
     joint = deepcopy(models[0])
     joint.crf.weights.data = torch.stack([model.crf.weights.data for model in models]).mean(0)
 
