@@ -29,7 +29,7 @@ import hintner
 from hintner import cli
 
 # The row of accuracy.py that is the teacher, and spaCy's batch size.
-CORPORA = {"bc5cdr": ("bc5cdr-terms", 16), "conll2003": ("conll-gold", 256)}
+CORPORA = {"bc5cdr": ("bc5cdr-terms", 16), "conll2003": ("conll-gold", 64)}
 TURNS = 3
 SPACY_TRAINING_WORDS = 40_000
 # A sample of the profile goes to the innermost file that has a stage.
@@ -131,9 +131,12 @@ def write_texts(folder: Path, path: Path) -> list[str]:
     return lines
 
 
-def watch(*command: object) -> dict[str, float]:
+def watch(work: Path, *command: object) -> dict[str, float]:
+    # Both sides start from compiled modules, as after a usual install.
+    settings = {"PYTHONPYCACHEPREFIX": str(work), "PYTHONDONTWRITEBYTECODE": ""}
+    settings |= {"OMP_NUM_THREADS": "1", "PYTHONUNBUFFERED": ""}
     watched = [sys.executable, "-c", WATCH, sys.executable, *map(str, command)]
-    return json.loads(subprocess.check_output(watched, env=os.environ | {"OMP_NUM_THREADS": "1"}))
+    return json.loads(subprocess.check_output(watched, env=os.environ | settings))
 
 
 def cost(folder: Path, models: Path, work: Path) -> dict[str, Any]:
@@ -146,9 +149,11 @@ def cost(folder: Path, models: Path, work: Path) -> dict[str, Any]:
         "spacy": (peer, ["-c", SPACY_TAG, peer, CORPORA[folder.name][1]]),
     }
     turns: dict[str, list[dict[str, float]]] = {name: [] for name in sides}
+    for _, command in sides.values():
+        watch(work, *command, work / "one.txt")
     for _ in range(TURNS):
         for name, (model, command) in sides.items():
-            one, every = (watch(*command, work / file) for file in ("one.txt", "all.txt"))
+            one, every = (watch(work, *command, work / file) for file in ("one.txt", "all.txt"))
             turn = {
                 "words_a_second": words / (every["seconds"] - one["seconds"]),
                 "folder_megabytes": sum(file.stat().st_size for file in model.rglob("*")) / 1e6,

@@ -7,7 +7,7 @@ import pytest
 import tiny
 
 import hintner
-from hintner import HintnerError, distill
+from hintner import HintnerError, distill, distilling
 from hintner.methods import distill as method
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -17,8 +17,10 @@ STUDENT = FIXTURES / "models" / "1" / "student"
 @pytest.fixture(scope="module", autouse=True)
 def short_lessons():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(method, "_FEWEST_STEPS", 60)
+        patch.setattr(method, "_FEWEST_STEPS", 80)
         patch.setattr(method, "_PASSES", 0)
+        patch.setattr(method, "_BATCH_WORDS", 256)
+        patch.setattr(distilling, "_HELD_OUT", slice(9, None, 4))
         yield
 
 
@@ -31,7 +33,7 @@ def few_steps(monkeypatch):
 def distilled(short_lessons, run_cli, crf_model, tmp_path_factory):
     """The folder of a student, and the notes of the command that made it."""
     folder = tmp_path_factory.mktemp("distilled")
-    (folder / "raw.txt").write_text("\n".join(tiny.texts(1000) + tiny.texts(1000, seed=2)))
+    (folder / "raw.txt").write_text("\n".join(tiny.texts(200)))
     outcome = run_cli("distill", crf_model, "--text", folder / "raw.txt", "--out", folder / "small")
     assert outcome.code == 0, outcome.err
     return folder / "small", outcome.err
@@ -47,6 +49,14 @@ def test_a_student_finds_what_its_teacher_does_in_new_text(distilled, crf_model,
     assert student.labels == tiny.LABELS
     assert agreement(hintner.load(crf_model), student) > 0.95
     assert hintner.evaluate(student, corpus / "test.jsonl").f1 > 0.95
+
+
+def test_a_students_result_does_not_depend_on_the_other_texts(distilled):
+    texts = ["fever", "", *tiny.texts(60, seed=5), " ".join(tiny.texts(50))]
+    alone = [hintner.load(distilled[0]).tag(texts[0], explain=True)]
+    student = hintner.load(distilled[0])
+    together = list(student.tag_many(texts[::-1], explain=True))[::-1]
+    assert together == alone + [student.tag(text, explain=True) for text in texts[1:]]
 
 
 def test_the_agreement_on_held_out_text_is_not_called_accuracy(distilled):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 from importlib.metadata import distributions, requires
@@ -27,7 +28,7 @@ main(sys.argv[2:])
 
 def documented():
     page = (ROOT / "docs" / "distilling.md").read_text("utf-8").replace("\\\n", "")
-    return re.search(r"pip install (numpy .*)", page)[1].split()
+    return [Requirement(r).name for r in shlex.split(re.search(r"pip install (numpy .*)", page)[1])]
 
 
 def needs_of(name):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from importlib.metadata import version
 from importlib.util import find_spec
 
@@ -66,14 +67,13 @@ def distill(
 
     # torch takes seconds to import, which a mistake in the files should not cost.
     from hintner.methods import distill as method
-    from hintner.methods.distill_lessons import lessons_of
     from hintner.methods.loop import repeatable
     from hintner.networks.student import INFO
 
-    store = Cache(enabled=cache)
-    lessons = lessons_of(teacher, layout, store)
+    teacher = copy(teacher)
+    teacher._cache = Cache(enabled=cache)
     with repeatable(seed):
-        files = method.teach(lessons, np.random.default_rng(seed))
+        files = method.distill(teacher, layout, np.random.default_rng(seed))
     own = teacher._model.manifest
     manifest = Manifest(
         labels=own.labels,
@@ -90,8 +90,7 @@ def distill(
         },
     )
     student = Tagger(Model(manifest, files, carried_over(teacher._model.report, teacher._folder)))
-    log.info("Learned from %s spans in %s words.", f"{len(lessons.spans):,}", f"{len(layout):,}")
-    _compare(teacher._with_cache(store), student, held_out)
+    _compare(teacher, student, held_out)
     return student
 
 

@@ -3,23 +3,34 @@ import pytest
 import tiny
 
 import hintner
-from hintner import Document
-from hintner.encoding.cache import Cache
 from hintner.methods import distill
-from hintner.methods.distill_lessons import Lessons, lessons_of
+from hintner.methods.distill_lessons import lessons_of
 from hintner.methods.loop import in_order
-from hintner.text.layout import PASSAGE_WORDS, Layouts, lay_out
+from hintner.text.layout import PASSAGE_WORDS, Layouts
 
 
 @pytest.mark.parametrize("model", ["crf_model", "attention_model"])
 def test_the_likeliest_tags_of_the_lessons_are_the_teachers_spans(model, request):
     teacher = hintner.load(request.getfixturevalue(model))
     layout = Layouts(tiny.documents(20)).whole
-    lessons = lessons_of(teacher, layout, Cache())
+    lessons = lessons_of("Reading", teacher, layout)
     np.testing.assert_allclose(lessons.probabilities.sum(axis=1), 1, atol=0.01)
     assert np.array_equal(teacher._scheme.spans(lessons.probabilities.argmax(1)), lessons.spans)
     found = [span.text for each in teacher.tag_many(tiny.texts(20)) for span in each.spans]
     assert [layout.span(first, end, "").text for first, end, _ in lessons.spans] == found
+
+
+def test_lessons_in_two_parts_are_those_of_the_whole(crf_model):
+    teacher, documents = hintner.load(crf_model), tiny.documents(10)
+    first, second, whole = (
+        lessons_of("Reading", teacher, Layouts(part).whole)
+        for part in (documents[:4], documents[4:], documents)
+    )
+    joined = first.followed_by(second)
+    words = [np.array(each.spellings)[each.kinds] for each in (joined, whole)]
+    assert np.array_equal(*words)
+    for name in ("spaced", "passages", "probabilities", "spans"):
+        assert np.array_equal(getattr(joined, name), getattr(whole, name))
 
 
 def test_a_mention_gives_way_only_to_a_whole_one_with_its_label(monkeypatch):
@@ -41,7 +52,12 @@ def test_a_mention_gives_way_only_to_a_whole_one_with_its_label(monkeypatch):
 
 def test_a_very_long_passage_is_cut_but_not_inside_a_span():
     size = PASSAGE_WORDS
-    layout = lay_out(Document("Short.\n\n" + "word " * (4 * size + 5)))
+    passages = np.array([0, 2, 4 * size + 7])
     spans = np.array([[2 * size + 1, 2 * size + 4, 0]])
-    cuts = distill._sequences(Lessons(layout, None, spans, "", None))
-    assert cuts.tolist() == [0, 2, size + 2, 3 * size + 2, len(layout)]
+    assert distill._sequences(passages, spans).tolist() == [
+        0,
+        2,
+        size + 2,
+        3 * size + 2,
+        4 * size + 7,
+    ]

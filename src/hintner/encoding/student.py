@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -95,7 +96,14 @@ def _features(word: str) -> tuple[str, ...]:
 
 def _shape(word: str) -> str:
     """Runs of one kind of character, cut to three: "London" gives "Xxxx", and "B12" "Xdd"."""
-    kinds = (
-        "x" if c.islower() else "X" if c.isupper() else "d" if c.isdigit() else "o" for c in word
-    )
+    return _cut_runs("".join(map(_kind_of, word)))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of(c: str) -> str:
+    return "x" if c.islower() else "X" if c.isupper() else "d" if c.isdigit() else "o"
+
+
+@lru_cache(maxsize=4096)
+def _cut_runs(kinds: str) -> str:
     return "".join(kind * min(3, len(list(run))) for kind, run in groupby(kinds))

@@ -9,58 +9,82 @@ from torch.nn import functional
 from hintner.arrays import Ints, indices_of
 from hintner.encoding.student import spell
 from hintner.encoding.subwords import open_tokenizer
-from hintner.methods.distill_lessons import Lessons
+from hintner.errors import HintnerError
+from hintner.formats.notes import counted
+from hintner.methods.distill_lessons import Lessons, Vocabulary, lessons_of, vocabulary_of
+from hintner.methods.distill_variants import variants_of
 from hintner.methods.loop import Batch, fit, shuffled
 from hintner.networks.student import INFO, Student, Text
-from hintner.text.layout import PASSAGE_WORDS
+from hintner.progress import log
+from hintner.tagger.tagger import Tagger
+from hintner.text.layout import PASSAGE_WORDS, Layout, Layouts
 
-_PASSES = 12
+_PASSES = 14
 _FEWEST_STEPS = 600
-_BATCH_WORDS = 768
+_BATCH_WORDS = 1024
 _RATE = 4e-3
 _DECAY = 0.05
-_TEMPERATURE = 2
 _SWAPPED = 0.3
 
 
-def teach(lessons: Lessons, random: np.random.Generator) -> dict[str, bytes]:
-    """The files of a trained student."""
-    layout = lessons.layout
-    numbers: dict[str, int] = {}
-    kinds = np.array([numbers.setdefault(word, len(numbers)) for word in layout.words()])
-    spelled = spell(list(numbers), open_tokenizer(lessons.tokenizer), INFO.buckets)
-    spaced, sequences = layout.spaced(), _sequences(lessons)
-    student = Student(lessons.table, lessons.probabilities.shape[1])
-    swaps = _Swaps(lessons.spans, len(layout), random)
+def distill(teacher: Tagger, layout: Layout, random: np.random.Generator) -> dict[str, bytes]:
+    """The files of a student that has learned from the text, and from variants of it."""
+    lessons = lessons_of("Reading the text", teacher, layout)
+    if not len(lessons.spans):
+        raise HintnerError(
+            "The model finds no entity in this text, so there is nothing to learn. "
+            "Give --text of the kind that it is to tag."
+        )
+    log.info(
+        "The teacher finds %s in %s.",
+        counted(len(lessons.spans), "span"),
+        counted(len(layout), "word"),
+    )
+    vocabulary = vocabulary_of(teacher._model)
+    variants = Layouts(variants_of(lessons, vocabulary)).whole
+    lessons = lessons.followed_by(lessons_of("Reading variants of it", teacher, variants))
+    return _teach(lessons, vocabulary, random)
+
+
+def _teach(
+    lessons: Lessons, vocabulary: Vocabulary, random: np.random.Generator
+) -> dict[str, bytes]:
+    spelled = spell(lessons.spellings, open_tokenizer(vocabulary.tokenizer), INFO.buckets)
+    student = Student(vocabulary.table, lessons.probabilities.shape[1])
+    swaps = _Swaps(lessons.spans, len(lessons.kinds), random)
+    # bfloat16 is much faster where the processor has it, and much slower where it is emulated.
+    in_bfloat16 = bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
 
     def loss_of(batch: Batch) -> torch.Tensor:
-        words, places, passages = swaps.applied_to(batch)
-        scores = student(Text(spelled, kinds[words], spaced[places], passages))
-        softened = torch.from_numpy(lessons.probabilities[words]).float() ** (1 / _TEMPERATURE)
-        return functional.cross_entropy(scores, functional.normalize(softened, 1))
+        # Every batch is cut or repeated to one size, since torch compiles a kernel for each.
+        words, places, passages = (
+            np.resize(part, _BATCH_WORDS) for part in swaps.applied_to(batch)
+        )
+        text = Text(spelled, lessons.kinds[words], lessons.spaced[places], passages)
+        with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
+            scores = student(text)
+        targets = torch.from_numpy(lessons.probabilities[words]).float()
+        return functional.cross_entropy(scores.float(), targets)
 
-    steps = max(_FEWEST_STEPS, _PASSES * len(layout) // _BATCH_WORDS)
-    batches = shuffled(sequences, _BATCH_WORDS, random)
+    steps = max(_FEWEST_STEPS, _PASSES * len(lessons.kinds) // _BATCH_WORDS)
+    batches = shuffled(_sequences(lessons.passages, lessons.spans), _BATCH_WORDS, random)
     fit("Teaching the student", student, batches, loss_of, steps, _RATE, _DECAY)
     with torch.no_grad():
-        for weights in student.score.parameters():
-            weights.mul_(_TEMPERATURE)
         return {
             "encoder.onnx": student.export_encoder(),
-            "tokenizer.json": lessons.tokenizer.encode(),
+            "tokenizer.json": vocabulary.tokenizer.encode(),
             "head.onnx": student.export_head(),
         }
 
 
-def _sequences(lessons: Lessons) -> Ints:
+def _sequences(passages: Ints, spans: Ints) -> Ints:
     """The offsets of the passages, with very long ones cut between spans."""
-    layout, spans = lessons.layout, lessons.spans
     cuts = [
         cut
-        for first, end in pairwise(layout.passages.tolist())
+        for first, end in pairwise(passages.tolist())
         for cut in range(first, max(first + 1, end - PASSAGE_WORDS), PASSAGE_WORDS)
     ]
-    return np.setdiff1d([*cuts, len(layout)], indices_of(spans[:, 0] + 1, spans[:, 1]))
+    return np.setdiff1d([*cuts, passages[-1]], indices_of(spans[:, 0] + 1, spans[:, 1]))
 
 
 class _Swaps:

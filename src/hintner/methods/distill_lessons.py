@@ -8,11 +8,9 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer, models
 
-from hintner.arrays import Floats, Halves, Ints
+from hintner.arrays import Bools, Floats, Halves, Ints
 from hintner.crf import OUTSIDE, TagScheme
-from hintner.encoding.cache import Cache
 from hintner.encoding.encoder import EncoderInfo
-from hintner.errors import HintnerError
 from hintner.networks.student import subword_table
 from hintner.progress import progress
 from hintner.tagger.decoders import CrfDecoder, Decoder, Passage, decode_all
@@ -21,38 +19,55 @@ from hintner.tagger.tagger import Tagger
 from hintner.text.layout import Layout
 
 
-class Lessons(NamedTuple):
-    """The teacher's `probabilities` [words, tags] and `spans` [spans, 3] for a layout.
+class Vocabulary(NamedTuple):
+    """A `table` [subwords, width] with a vector for each id of the `tokenizer`."""
 
-    `table` [subwords, width] has a vector for each id of the `tokenizer`.
-    """
-
-    layout: Layout
-    probabilities: Halves
-    spans: Ints
     tokenizer: str
     table: torch.Tensor
 
 
-def lessons_of(teacher: Tagger, layout: Layout, cache: Cache) -> Lessons:
-    """Have the teacher read the text."""
+class Lessons(NamedTuple):
+    """Words, with the teacher's `probabilities` [words, tags] and `spans` [spans, 3].
+
+    `kinds` [words] are places in `spellings`. `spaced` and `passages` are as in a layout.
+    """
+
+    spellings: list[str]
+    kinds: Ints
+    spaced: Bools
+    passages: Ints
+    probabilities: Halves
+    spans: Ints
+
+    def followed_by(self, more: "Lessons") -> "Lessons":
+        """Both, end to end."""
+        offset = len(self.kinds)
+        return Lessons(
+            self.spellings + more.spellings,
+            np.append(self.kinds, more.kinds + len(self.spellings)),
+            np.append(self.spaced, more.spaced),
+            np.append(self.passages, more.passages[1:] + offset),
+            np.concatenate([self.probabilities, more.probabilities]),
+            np.concatenate([self.spans, more.spans + np.array([offset, offset, 0])]),
+        )
+
+
+def lessons_of(title: str, teacher: Tagger, layout: Layout) -> Lessons:
+    """Have the teacher read a text."""
     decoder, scheme = teacher._decoder, teacher._scheme
     probabilities = np.empty((len(layout), scheme.size), np.float16)
 
     def noted(passages: Iterable[Passage]) -> Iterator[Passage]:
-        with progress("Reading with the teacher", len(layout)) as advance:
+        with progress(title, len(layout)) as advance:
             for passage, (first, end) in zip(passages, pairwise(layout.passages), strict=True):
                 probabilities[first:end] = _tag_probabilities(decoder, passage, scheme)
                 advance(len(passage.words))
                 yield passage
 
-    spans = decode_all(decoder, noted(teacher._reader.read(layout, cache)), scheme).spans
-    if not len(spans):
-        raise HintnerError(
-            "The model finds no entity in this text, so there is nothing to learn. "
-            "Give --text of the kind that it is to tag."
-        )
-    return Lessons(layout, probabilities, spans, *_subwords(teacher._model))
+    spans = decode_all(decoder, noted(teacher._reader.read(layout, teacher._cache)), scheme).spans
+    places: dict[str, int] = {}
+    kinds = np.fromiter((places.setdefault(word, len(places)) for word in layout.words()), np.int64)
+    return Lessons(list(places), kinds, layout.spaced(), layout.passages, probabilities, spans)
 
 
 def _tag_probabilities(decoder: Decoder, passage: Passage, scheme: TagScheme) -> Floats:
@@ -66,8 +81,11 @@ def _tag_probabilities(decoder: Decoder, passage: Passage, scheme: TagScheme) ->
     return tags
 
 
-def _subwords(model: Model) -> tuple[str, torch.Tensor]:
-    """An LSTM has none, so all words get the same one, and its student goes by spelling alone."""
+def vocabulary_of(model: Model) -> Vocabulary:
+    """An LSTM has no subwords, so all words get the same one, and its student goes by spelling."""
     if isinstance(model.manifest.encoder, EncoderInfo):
-        return model.files["tokenizer.json"].decode(), subword_table(model.files["encoder.onnx"])
-    return Tokenizer(models.WordLevel({"": 0}, unk_token="")).to_str(), torch.zeros(1, 1)
+        table = subword_table(model.files["encoder.onnx"])
+        return Vocabulary(model.files["tokenizer.json"].decode(), table)
+    return Vocabulary(
+        Tokenizer(models.WordLevel({"": 0}, unk_token="")).to_str(), torch.zeros(1, 1)
+    )

@@ -14,11 +14,11 @@ from hintner.encoding.student import HASHES, SLOTS, Spelled, StudentInfo
 from hintner.networks.graph import Graph
 from hintner.networks.head import Dropout
 
-_UNITS = 96
+_UNITS = 128
 _SUBWORD_UNITS = 128
-_HASH_UNITS = 64
-_BUCKETS = 2**14
-_DISTANCES = (1, 2, 4, 1)
+_HASH_UNITS = 32
+_BUCKETS = 2**15
+_DISTANCES = (1, 2, 4, 8, 1)
 _DROPOUT = 0.15
 _TABLE_DROPOUT = 0.2
 _SUBWORDS_HIDDEN = 0.05
@@ -136,7 +136,8 @@ class Student(nn.Module):
             gathered = graph.add(
                 "Gather", graph.add("Concat", rows, zeros, axis=0), around[distance]
             )
-            mixed = _dense(graph, graph.add("Flatten", gathered), mix)
+            weight, bias = mix.get_parameter("weight"), mix.get_parameter("bias")
+            mixed = graph.linear_int8(graph.add("Flatten", gathered), weight, bias)
             rows = graph.add("Add", rows, graph.add("Relu", mixed))
         graph.output("scores", _dense(graph, rows, self.score))
         return graph.to_bytes()
@@ -151,7 +152,7 @@ class _Around(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, rows: Tensor, passages: Ints, distance: int) -> Tensor:
-        linked = torch.from_numpy(passages[distance:] == passages[:-distance]).float()[:, None]
+        linked = torch.from_numpy(passages[distance:] == passages[:-distance]).to(rows)[:, None]
         context.linked, context.distance = linked, distance
         around = rows.new_empty(len(rows), 3, rows.shape[1])
         around[:distance, 0] = around[-distance:, 2] = 0
@@ -172,7 +173,9 @@ class _Around(torch.autograd.Function):
 
 def _distinct(numbers: Ints) -> tuple[Ints, Tensor]:
     distinct, places = np.unique(numbers, return_inverse=True)
-    return distinct, torch.from_numpy(places.reshape(numbers.shape))
+    # Few sizes, since torch compiles a kernel for each.
+    padded = np.resize(distinct, -(-len(distinct) // 64) * 64)
+    return padded, torch.from_numpy(places.reshape(numbers.shape))
 
 
 def _dense(graph: Graph, rows: str, layer: nn.Module) -> str:

@@ -19,7 +19,7 @@ from hintner.text.layout import Layout
 # A student encodes a block at a time, which bounds memory. Its head reads a window at a time,
 # which keeps the layers in the processor's cache.
 _BLOCK_WORDS = 16_384
-_WINDOW_WORDS = 384
+_WINDOW_WORDS = 512
 
 EncoderMaker = Callable[[EncoderInfo, bytes, str], Encoder]
 """Opens a transformer's graph and tokenizer, on some device."""

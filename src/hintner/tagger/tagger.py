@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -79,12 +78,6 @@ class Tagger:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model folder. An earlier model there is replaced, and nothing else is."""
         folder.write(self._model, Path(path))
-
-    def _with_cache(self, cache: Cache) -> "Tagger":
-        """A twin whose encoder goes through the cache, as it does in training."""
-        twin = copy(self)
-        twin._cache = cache
-        return twin
 
     def _tag_group(
         self, documents: list[Document], overrides: Overrides, explain: bool
