@@ -1,4 +1,4 @@
-"""Runs scripts on a local Ray cluster, whose worker is killed once, amid its third batch.
+"""Runs a script on a local Ray cluster, whose worker is killed once, amid its third batch.
 
 Each worker that loads the model adds a line to loads.txt.
 """
@@ -38,5 +38,4 @@ integration.BatchTagger = Doomed
 assert ray._private.node.Node.start_api_server
 ray._private.node.Node.start_api_server = lambda *_, **__: None
 ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=200_000_000)
-for script in sys.argv[1:]:
-    exec(script, {})
+exec(sys.argv[1], {})

@@ -19,29 +19,30 @@ TEXT = "The patient complained of cough at night in room 378, and was given cod 
 
 
 def test_the_recipe_survives_a_killed_worker_with_the_spans_of_tag(recipe, run_cli):
+    rows = [{"id": n, "text": text} for n, text in enumerate([None, *tiny.texts(299) * 4])]
+    lines = [json.dumps(row) + "\n" for row in rows]
+    Path("all.jsonl").write_text("".join(lines))
     Path("texts").mkdir()
-    for part in range(4):
-        texts = enumerate([*tiny.texts(299, part), None], 300 * part)
-        lines = (json.dumps({"id": number, "text": text}) for number, text in texts)
-        Path(f"texts/{part}.jsonl").write_text("\n".join(lines))
-    from_json = recipe("Ray Data")
-    from_parquet = from_json.replace('"tagged"', '"again"')
-    from_parquet = from_parquet.replace('read_json("texts")', 'read_parquet("tagged")')
-    driver = [sys.executable, Path(__file__).with_name("ray_driver.py"), from_json, from_parquet]
+    for part in range(3):
+        Path(f"texts/{part}.jsonl").write_text("".join(lines[part::4]))
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows[3::4]), "more.parquet")
+    # One run reads both formats, since each run starts workers of its own.
+    both = 'read_json("texts").union(ray.data.read_parquet("more.parquet"))'
+    script = recipe("Ray Data").replace('read_json("texts")', both)
+    driver = [sys.executable, Path(__file__).with_name("ray_driver.py"), script]
 
     # Ray's sockets need a shorter path than pytest's folders have, and it writes in HOME too.
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"RAY_TMPDIR": scratch, "HOME": scratch}
         subprocess.run(driver, env=environment, check=True, timeout=600)
 
-    records = run_cli("tag", "model", *sorted(Path("texts").iterdir())).records
+    records = run_cli("tag", "model", "all.jsonl").records
     expected = [{"id": r["id"], "text": r["text"] or None, "spans": r["spans"]} for r in records]
     assert sum(len(record["spans"]) for record in expected) > 500
-    for folder in ("tagged", "again"):
-        assert pyarrow.parquet.read_table(folder).sort_by("id").to_pylist() == expected
+    assert pyarrow.parquet.read_table("tagged").sort_by("id").to_pylist() == expected
     assert Path("killed").exists()
     loads = Path("loads.txt").read_text().split()
-    assert len(loads) == len(set(loads)) >= 3
+    assert len(loads) == len(set(loads)) >= 2
 
 
 def test_every_batch_has_the_same_schema_in_any_batch_format():
@@ -51,6 +52,11 @@ def test_every_batch_has_the_same_schema_in_any_batch_format():
     assert found["spans"][0].as_py()
     assert nothing["spans"].to_pylist() == [[], []]
     assert found.schema == nothing.schema
+
+
+def test_an_earlier_column_of_spans_is_replaced():
+    tag = BatchTagger("model")
+    assert tag({"spans": ["stale"], "text": [TEXT]}) == tag({"text": [TEXT]})
 
 
 def test_min_score_leaves_out_unlikely_spans():

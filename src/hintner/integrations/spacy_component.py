@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-import srsly
+import srsly  # type: ignore[import-untyped]
 from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 
+from hintner.arrays import chunks
 from hintner.errors import HintnerError
 from hintner.loading import load
 from hintner.tagger.tagger import Tagger
@@ -45,7 +45,7 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Tag docs a batch at a time."""
-        for batch in minibatch(docs, batch_size):
+        for batch in chunks(docs, batch_size):
             tagged = self._tagger.tag_many(map(_document, batch), min_score=self._min_score)
             for doc, document in zip(batch, tagged, strict=True):
                 _add_entities(doc, document.spans)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hintner.arrays import Floats
+from hintner.arrays import Floats, maximum_over
 from hintner.hints.evidence import Evidence
 from hintner.hints.matching import key_of
 from hintner.render.pages import Excerpt
@@ -42,9 +42,8 @@ def unlike_terms(evidence: Evidence, matches: Iterable[Span], likeness: Floats) 
     """
     scores: dict[Listed, list[float]] = defaultdict(list)
     key = cache(key_of)
-    edges = evidence.matches.ravel()
     # A term is as good as its most telling word: "of" says nothing of "loss of appetite".
-    best = np.maximum.reduceat(likeness, edges[edges < len(likeness)])[::2]
+    best = maximum_over(likeness, evidence.matches)
     best = np.where(evidence.match_labels, best, -np.inf).max(axis=1)
     for match, score in zip(matches, best.tolist(), strict=True):
         scores[key(match.text), match.label].append(score)
