@@ -69,6 +69,11 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(1)
         sys.stderr.write(f"Error: {printable(str(error))}\n")
         sys.exit(2)
+    except ModuleNotFoundError as error:  # An environment for tagging alone has only the least.
+        sys.stderr.write(
+            f"Error: This needs {error.name}. In hintner's folder, run: pip install .\n"
+        )
+        sys.exit(2)
     finally:
         log.removeHandler(handler)
         log.setLevel(level)

@@ -4,15 +4,12 @@ Long forms are found in the manner of Schwartz and Hearst (2003).
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
 import regex
 
-from hintner.hints.matching import TermMatcher
-from hintner.text.document import Document, Span
+from hintner.text.document import Extent, Span
 from hintner.text.layout import Layout
-from hintner.text.terms import Term, TermList
 
 _IN_BRACKETS = regex.compile(r"\( ?((?=[\w-]{0,9}\p{Lu})\w[\w-]{1,9}) ?[);,]")
 _LONGEST_LONG_FORM = 200
@@ -31,14 +28,35 @@ def follow_abbreviations(layout: Layout, spans: list[Span]) -> list[Span]:
         return spans
     kept = [span for span in spans if span.text not in long_forms]
     ends = [span.end for span in kept]
-    terms = [Term(short, "") for short, long_form in long_forms.items() if long_form]
+    entities = {short: long_form for short, long_form in long_forms.items() if long_form}
     added = []
-    for use in TermMatcher([TermList("abbreviations", terms)]).find(Document(layout.text)):
-        following = bisect_right(ends, use.start)
-        free = following == len(kept) or use.end <= kept[following].start
-        if (long_form := long_forms.get(use.text)) and free and layout.words_of(use.start, use.end):
-            added.append(replace(use, label=long_form.label, score=long_form.score))
+    for start, end in _uses(layout, entities):
+        following = bisect_right(ends, start)
+        if following == len(kept) or end <= kept[following].start:
+            short = layout.text[start:end]
+            added.append(
+                Span(start, end, entities[short].label, short, score=entities[short].score)
+            )
     return sorted(kept + added, key=lambda span: span.start)
+
+
+def _uses(layout: Layout, shorts: Iterable[str]) -> Iterator[Extent]:
+    """Where the abbreviations stand as whole words. Of two that overlap, the first or longer."""
+    places = []
+    for short in shorts:
+        start = -1
+        while (start := layout.text.find(short, start + 1)) >= 0:
+            places.append((start, start + len(short)))
+    taken = 0
+    for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
+        if start >= taken and layout.words_of(start, end):
+            taken = end
+            yield start, end
+
+
+def defined_in(text: str) -> set[str]:
+    """The abbreviations whose tags `follow_abbreviations` decides."""
+    return {short for short, _ in _definitions(text)}
 
 
 def _definitions(text: str) -> Iterator[tuple[str, int]]:

@@ -1,6 +1,7 @@
 """JSON Lines: hintner's own record, one for each document."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from hintner.formats.output import open_text
 from hintner.text.document import Document, Span
 
 # Legal inside JSON strings, but many programs end a line at them.
-_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_LINE_BREAKS = re.compile(r"[\x85\u2028\u2029]")
 
 
 def to_record(document: Document) -> dict[str, Any]:
@@ -31,8 +32,8 @@ def to_record(document: Document) -> dict[str, Any]:
 
 def to_json(value: object) -> str:
     """JSON on one line, with text left readable."""
-    line = json.dumps(value, ensure_ascii=False, default=_plain)
-    return line if line.isascii() else line.translate(_LINE_BREAKS)
+    line = _ENCODER.encode(value)
+    return line if line.isascii() else _LINE_BREAKS.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
 
 def write(documents: Iterable[Document], out: Path | None, notes: Notes) -> None:
@@ -47,6 +48,10 @@ def write(documents: Iterable[Document], out: Path | None, notes: Notes) -> None
 def _plain(value: Any) -> Any:
     """NumPy's numbers and arrays have `tolist`. Dates and the like become strings."""
     return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+# `json.dumps` would make a new one for every line.
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=_plain)
 
 
 def _span_record(span: Span, text: str) -> dict[str, Any]:
