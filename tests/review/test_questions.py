@@ -7,6 +7,7 @@ from hintner import Document
 from hintner.crf import SINGLE, TagScheme, span_probabilities
 from hintner.crf.scheme import first_tag
 from hintner.hints.settling import without_hints
+from hintner.methods.auto.adjusting import Opinion
 from hintner.review.doubts import _LEAST_PROBABILITY, possible_spans
 from hintner.review.questions import Questions, Sentences
 
@@ -21,7 +22,7 @@ def questions_of(texts, chances):
     scores = np.full((len(words), SCHEME.size), -30, np.float32)
     shares = np.array([chances.get(word, 1e-9) for word in words])
     scores[:, 0], scores[:, first_tag(0) + SINGLE] = np.log(1 - shares), np.log(shares)
-    return Questions(Sentences(evidence), scores, FLAT, {})
+    return Questions(Sentences(evidence), Opinion(scores, FLAT), {})
 
 
 def all_asked(questions, reply="skip"):
@@ -43,10 +44,20 @@ def test_every_span_with_a_chance_is_found():
 
 
 def test_a_common_doubt_comes_before_a_rare_one_and_a_certainty_last():
-    texts = ["We saw rare.", "Common and sure.", "So common, so sure.", "Sure, common."]
+    texts = ["We saw rare.", "A common and sure.", "So common, so sure.", "A sure, common."]
     asked = all_asked(questions_of(texts, {"rare": 0.5, "common": 0.5, "sure": 0.999}))
     spans = [(q.subject.lower(), places) for q, places in asked if q.kind == "span"]
     assert spans == [("common", 3), ("rare", 1), ("sure", 3)]
+
+
+def test_a_string_is_shown_where_it_stands_clear_of_other_mentions():
+    questions = questions_of(["Some chest pain.", "Some pain."], {"chest": 0.99, "pain": 0.5})
+    assert questions.next({}).question.text == "Some pain."
+
+
+def test_an_abbreviation_that_follows_its_long_form_is_not_asked_about():
+    questions = questions_of(["Renal failure (RF) is rare.", "RF is radio."], {"rf": 0.5})
+    assert [(q.text, places) for q, places in all_asked(questions)] == [("RF is radio.", 1)]
 
 
 def test_a_question_shows_its_own_sentence():

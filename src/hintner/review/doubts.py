@@ -13,6 +13,8 @@ from hintner.methods.loop import in_order
 
 _LEAST_PROBABILITY = 0.02
 _LONGEST_SPAN = 8
+# An answer also teaches about similar strings, so its worth grows more slowly than its places.
+_COMMONNESS = 0.7
 
 
 class Doubts(NamedTuple):
@@ -37,14 +39,19 @@ def possible_spans(evidence: Evidence, scores: Floats, transitions: Floats) -> t
 
 
 def doubted_strings(evidence: Evidence, spans: Ints, probabilities: Doubles) -> Doubts:
-    """One typical place for each string and label, by the mistakes that all its places may hold."""
+    """One typical place for each string and label, by how common and how uncertain they are.
+
+    A "no" to a span beside a likely entity may only mean that it is cut short, which says little
+    of its other places. Places that stand clear are therefore counted, and chosen, first.
+    """
     groups = _same_words_and_label(evidence, spans)
     places = np.bincount(groups)
-    means = np.bincount(groups, probabilities) / places
-    worth = places * means * (1 - means)
-    by_typicality = np.lexsort([np.abs(probabilities - means[groups]), groups])
+    clear = _clearness(len(evidence), spans, probabilities)
+    counts = np.bincount(groups, clear)
+    means = np.bincount(groups, clear * probabilities) / counts
+    by_typicality = np.lexsort([np.abs(probabilities - means[groups]) - clear, groups])
     typical = by_typicality[offsets_of(places)[:-1]]
-    order = np.argsort(-worth, kind="stable")
+    order = np.argsort(-(counts**_COMMONNESS) * means * (1 - means), kind="stable")
     return Doubts(spans[typical[order]], places[order])
 
 
@@ -74,6 +81,13 @@ def _walks(marginals: Floats) -> Iterator[Ints]:
         roles = likely[firsts + length - 1, labels]
         yield np.column_stack([firsts, firsts + length, labels])[roles[:, END]]
         open_spans = open_spans[roles[:, INSIDE]]
+
+
+def _clearness(words: int, spans: Ints, probabilities: Doubles) -> Doubles:
+    """[spans]: about the chance that neither neighbouring word is in an entity. Never quite 0."""
+    firsts, ends, _ = spans.T
+    inside = np.bincount(indices_of(firsts, ends), probabilities.repeat(ends - firsts), words + 1)
+    return np.asarray(1 - np.maximum(inside[firsts - 1], inside[ends]).clip(max=0.999))
 
 
 def _same_words_and_label(evidence: Evidence, spans: Ints) -> Ints:

@@ -15,7 +15,7 @@ from hintner.hints.findings import count_answers
 from hintner.hints.verdicts import Placer
 from hintner.methods import auto
 from hintner.methods.auto.adjusting import Adjuster
-from hintner.methods.auto.correcting import corrected_lattice, retaught
+from hintner.methods.auto.correcting import retaught
 from hintner.methods.auto.learned import hand_over
 from hintner.methods.loop import repeatable
 from hintner.methods.record import Record
@@ -62,18 +62,18 @@ class Learner:
         """Train on these yes/no answers, and save the model."""
         run, learned, seed = self._run, self._learned, self._plan.seed
         answered = self._placer.with_verdicts(answers)
-        scores, transitions = self._adjuster.adjusted(answered.verdicts), self._adjuster.transitions
-        if answered.verdicts:
-            lattice = corrected_lattice(run.evidence, answered.verdicts, scores, transitions)
-            with repeatable(seed):
-                learned = retaught(run.evidence, learned, lattice, np.random.default_rng(seed))
+        verdicts, random = answered.verdicts, np.random.default_rng(seed)
+        with repeatable(seed):
+            opinion = self._adjuster.adjusted(verdicts)
+            if verdicts:
+                learned = retaught(run.evidence, learned, verdicts, opinion, random)
         trained = hand_over(run, learned)
         findings = replace(self._checked.findings, review_answers=count_answers(answers))
         checked = self._checked._replace(evidence=answered, findings=findings)
         tagger = assemble(trained, checked, self._plan.recipe(), self._record)
         tagger._cache = self._withheld_vectors
         withheld = {tagged.text: tagged.spans for tagged in tagger.tag_many(self._withheld)}
-        questions = Questions(self._sentences, scores, transitions, answers)
+        questions = Questions(self._sentences, opinion, answers)
         tagger.save(self.folder)
         abbreviations, excluded = trained.follows_abbreviations, checked.hints.excluded
         found = spans_as_tagged(run.evidence, trained.found, abbreviations, excluded)

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hintner.arrays import Floats
 from hintner.formats import Answers, Question
+from hintner.hints.abbreviations import defined_in
 from hintner.hints.evidence import Evidence
 from hintner.hints.matching import key_of
 from hintner.hints.places import sentence_offsets
+from hintner.methods.auto.adjusting import Opinion
 from hintner.review.doubts import Doubts, doubted_sentences, doubted_strings, possible_spans
 
 _SENTENCE_EVERY = 10
@@ -25,12 +26,17 @@ class Asked(NamedTuple):
 
 
 class Sentences:
-    """The training text by the sentence, which is what a question shows."""
+    """The training text by the sentence, which is what a question shows.
+
+    `abbreviated` [words] marks the abbreviations that their documents define.
+    """
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         starts = zip(evidence.layouts, evidence.documents.tolist(), strict=False)
         self.offsets = np.unique(np.concatenate([sentence_offsets(x) + at for x, at in starts]))
+        defined = ((layout, defined_in(layout.text)) for layout in evidence.layouts)
+        self.abbreviated = np.array([w in short for x, short in defined for w in x.words()])
 
     def question(
         self, kind: Literal["span", "sentence"], first: int, end: int, label: int
@@ -50,16 +56,17 @@ class Sentences:
 
 
 class Questions:
-    """What to ask of a model with these `scores`, which has learned from the `known` answers."""
+    """What to ask of a model with this `opinion`, which has learned from the `known` answers."""
 
-    def __init__(
-        self, sentences: Sentences, scores: Floats, transitions: Floats, known: Answers
-    ) -> None:
+    def __init__(self, sentences: Sentences, opinion: Opinion, known: Answers) -> None:
         evidence = sentences.evidence
         self._sentences, self._known = sentences, known
-        spans = possible_spans(evidence, scores, transitions)
-        self._strings = doubted_strings(evidence, *spans)
-        self._rows = doubted_sentences(sentences.offsets, *spans, len(evidence.scheme.labels))
+        spans, chances = possible_spans(evidence, *opinion)
+        # An abbreviation is tagged as its long form is, so an answer about it would change nothing.
+        free = ~sentences.abbreviated[spans[:, 0]] | (spans[:, 1] - spans[:, 0] > 1)
+        doubts = spans[free], chances[free]
+        self._strings = doubted_strings(evidence, *doubts)
+        self._rows = doubted_sentences(sentences.offsets, *doubts, len(evidence.scheme.labels))
 
     def next(self, answers: Answers) -> Asked | None:
         """The most useful question whose string and label have not come up yet."""

@@ -140,9 +140,10 @@ class Session:
             self._asked[task] = question
         else:
             self._asked[task] = question = question or self._audit.next(self._answers)
-            self._proposal = question and views.auditing(
-                question, self._audit.layouts[question.text], self._edition.withheld
-            )
+            self._proposal = None
+            if question is not None:
+                layout = self._audit.layouts[question.text]
+                self._proposal = views.auditing(question, layout, self._edition.withheld)
 
     def _answer_in(self, reply: object, question: Question) -> Answer:
         if reply == "skip":

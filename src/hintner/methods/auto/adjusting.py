@@ -1,121 +1,103 @@
-"""Shifting a model's tag scores, in all the text, by as little as explains the review's answers."""
+"""Shifting a model's tag scores, in all the text, by as little as explains the review's answers.
+
+This is a regression from a word's vector and spelling, with the model's scores as the mean of its
+prior. A few hundred answers would be lost among the words that a network trains on.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from hintner.arrays import Bools, Floats, Ints, indices_of, offsets_of
-from hintner.crf import forward_backward
-from hintner.crf.scheme import ROLES
+from hintner.arrays import Floats, Ints
+from hintner.crf.scheme import BEGIN, END, INSIDE, OUTSIDE, ROLES
 from hintner.hints.evidence import Evidence, Verdict
+from hintner.methods.auto.claims import Claims
 from hintner.methods.auto.learned import Learned
 from hintner.methods.loop import in_order
 
-# A model that has been taught its own spans is far too sure of them.
-_TEMPERATURE = 2.0
+# A model that has been taught its own spans is far too sure of them. Its log odds are divided, and
+# kept small enough for one answer to overturn.
+_TEMPERATURE = 3.0
+_LARGEST_LOG_ODDS = 8.0
+# A "no" to a span that the model is sure of most often means that it is no entity at all.
+_LARGEST_AGAINST_OUTSIDE = 3.5
 # The deviations, in log odds, of the shifts that go with a word's vector, its spelling, and none.
-_BY_VECTOR, _BY_WORD, _BY_LABEL = 2.0, 2.0, 1.0
-_SLIPS = 0.02
-_WORDS_AROUND = 3
+_BY_VECTOR, _BY_WORD, _BY_NOTHING = 5.0, 3.0, 1.0
+# The size of a shift that all labels share, against one for a single label.
+_SHARED = 0.5
 _ITERATIONS = 25
 
 
+class Opinion(NamedTuple):
+    """A CRF over the training text: `scores` [words, tags] and its transitions."""
+
+    scores: Floats
+    transitions: Floats
+
+
 class Adjuster:
-    """Holds the tempered `scores` [words, tags] and `transitions` of what the hints have taught."""
+    """Holds the softened opinion of what the other hints have taught."""
 
     def __init__(self, evidence: Evidence, learned: Learned) -> None:
         self._evidence, self._vectors = evidence, learned.vectors
-        scale = 1 / (_TEMPERATURE * len(learned.models))
-        self.scores = scale * np.sum([m.scores(self._vectors, evidence) for m in learned.models], 0)
-        self.transitions = scale * np.sum([m.crf.transitions() for m in learned.models], 0)
+        scores = np.mean([model.scores(self._vectors, evidence) for model in learned.models], 0)
+        transitions = np.mean([model.crf.transitions() for model in learned.models], 0)
+        odds = (scores - scores.max(axis=1, keepdims=True)) / _TEMPERATURE
+        softened = _LARGEST_LOG_ODDS * np.tanh(odds / _LARGEST_LOG_ODDS)
+        softened[:, OUTSIDE] = softened[:, OUTSIDE].clip(min=-_LARGEST_AGAINST_OUTSIDE)
+        self._prior = Opinion(softened, transitions / _TEMPERATURE)
+        self._effects = _effects(len(evidence.scheme.labels))
 
-    def adjusted(self, verdicts: Sequence[Verdict]) -> Floats:
-        """[words, tags]: the likeliest scores, given the verdicts and a normal prior on shifts."""
+    def adjusted(self, verdicts: Sequence[Verdict]) -> Opinion:
+        """The likeliest scores, given the verdicts and a normal prior on the shifts."""
         if not verdicts:
-            return self.scores
-        evidence, vectors = self._evidence, self._vectors
-        claims = _Claims(evidence, verdicts)
-        kinds, labels = evidence.vocabulary[1], len(evidence.scheme.labels)
-        seen, places = np.unique(kinds[claims.words], return_inverse=True)
-        rows = self._features(vectors.read(claims.firsts, claims.ends))
-        by_vector = torch.zeros(vectors.width, labels, requires_grad=True)
-        by_word = torch.zeros(len(seen), labels, requires_grad=True)
-        by_label = torch.zeros(labels, requires_grad=True)
-        weights = [by_vector, by_word, by_label]
+            return self._prior
+        evidence, vectors, effects = self._evidence, self._vectors, self._effects
+        claims, kinds = Claims(evidence, verdicts), evidence.vocabulary[1]
+        # The words that no answer is near share one weight, which stays zero.
+        near = np.isin(kinds, kinds[claims.words])
+        spellings, kinds = np.unique(np.where(near, kinds, -1), return_inverse=True)
+        sizes = vectors.width, len(spellings), 1
+        weights = [torch.zeros(size, len(effects), requires_grad=True) for size in sizes]
+        by_vector, by_word, by_nothing = weights
         optimiser = torch.optim.LBFGS(weights, max_iter=_ITERATIONS, line_search_fn="strong_wolfe")
+
+        def shifts(rows: torch.Tensor, its_kinds: Ints) -> torch.Tensor:
+            amounts = rows @ by_vector + _BY_WORD * by_word[its_kinds] + _BY_NOTHING * by_nothing
+            return amounts @ effects
+
+        asked = self._scaled(vectors.read(claims.firsts, claims.ends))
+        scores, transitions = self._prior
 
         def loss() -> float:
             optimiser.zero_grad()
-            shifts = rows @ by_vector + _BY_WORD * by_word[places] + _BY_LABEL * by_label
-            scores = self.scores[claims.words] + _by_tag(shifts.detach().numpy())
-            surprise, gradient = claims.surprise(scores, self.transitions)
-            to_shifts = torch.from_numpy(gradient[:, 1:].reshape(-1, labels, ROLES).sum(axis=2))
-            prior = torch.stack([each.square().sum() for each in weights]).sum() / 2
-            ((shifts * to_shifts).sum() + prior).backward()
-            return surprise + prior.item()
+            shifted = torch.from_numpy(scores[claims.words]) + shifts(asked, kinds[claims.words])
+            surprise, gradient = claims.surprise(shifted.detach().numpy(), transitions)
+            penalty = torch.cat(weights).square().sum() / 2
+            ((shifted * torch.from_numpy(gradient)).sum() + penalty).backward()
+            return surprise + penalty.item()
 
         optimiser.step(loss)
         with torch.no_grad():
             batches = in_order(evidence.sequences, 1024)
-            shifts = torch.cat([self._features(vectors.of(b)) @ by_vector for b in batches])
-            of_kind = torch.zeros(kinds.max() + 1, labels)
-            of_kind[seen] = by_word
-            shifts += _BY_WORD * of_kind[kinds] + _BY_LABEL * by_label
-        return self.scores + _by_tag(shifts.numpy())
+            parts = [shifts(self._scaled(vectors.of(b)), kinds[b.words]) for b in batches]
+        return Opinion(scores + torch.cat(parts).numpy(), transitions)
 
-    def _features(self, rows: torch.Tensor) -> torch.Tensor:
+    def _scaled(self, rows: torch.Tensor) -> torch.Tensor:
         vectors = self._vectors
         return rows.sub_(vectors.mean).mul_(_BY_VECTOR / vectors.width**0.5 / vectors.spread)
 
 
-class _Claims:
-    """Each verdict as a window of words, and a set of paths through it that is right or wrong."""
+def _effects(labels: int) -> torch.Tensor:
+    """[effects, tags]: towards each label, towards any, and towards starting and ending a span.
 
-    def __init__(self, evidence: Evidence, verdicts: Sequence[Verdict]) -> None:
-        firsts, ends, _, exact, yes = np.array(verdicts, dtype=np.int64).T
-        self.firsts, self.ends = _windows(evidence, firsts, ends)
-        self.words = indices_of(self.firsts, self.ends)
-        self._offsets = offsets_of(self.ends - self.firsts)
-        self._all = evidence.on_token_edges[self.words]
-        self._paths = self._all.copy()
-        # The paths are those with the span, or those of a sentence without the label.
-        self._right = exact == yes
-        for verdict, shift in zip(verdicts, self._offsets[:-1] - self.firsts, strict=True):
-            _restrict(self._paths[verdict.first + shift : verdict.end + shift], evidence, verdict)
-
-    def surprise(self, scores: Floats, transitions: Floats) -> tuple[float, Floats]:
-        """The negative log probability of the answers, and its gradient [words, tags]."""
-        every = forward_backward(scores, transitions, self._offsets, self._all)
-        some = forward_backward(scores, transitions, self._offsets, self._paths)
-        shares = np.exp(some.log_partition - every.log_partition).clip(max=1)
-        chances = _SLIPS + (1 - 2 * _SLIPS) * np.where(self._right, shares, 1 - shares)
-        slopes = np.where(self._right, 1, -1) * (1 - 2 * _SLIPS) * shares / chances
-        gradient = (every.marginals - some.marginals) * slopes.repeat(np.diff(self._offsets))[
-            :, None
-        ]
-        return float(-np.log(chances).sum()), gradient.astype(np.float32)
-
-
-def _windows(evidence: Evidence, firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """The ranges with a few more whole tokens of their passages."""
-    sequences, edges = evidence.sequences, np.flatnonzero(np.append(evidence.may_start, True))
-    lows = np.maximum(
-        firsts - _WORDS_AROUND, sequences[sequences.searchsorted(firsts, "right") - 1]
-    )
-    highs = np.minimum(ends + _WORDS_AROUND, sequences[sequences.searchsorted(ends)])
-    return edges[edges.searchsorted(lows, "right") - 1], edges[edges.searchsorted(highs)]
-
-
-def _restrict(allowed: Bools, evidence: Evidence, verdict: Verdict) -> None:
-    scheme = evidence.scheme
-    if verdict.exact:
-        tags = scheme.span_tags(verdict.label, len(allowed))
-        allowed &= np.equal(tags[:, None], np.arange(scheme.size))
-    else:
-        allowed[:, scheme.tags_of(verdict.label)] = False
-
-
-def _by_tag(shifts: Floats) -> Floats:
-    """[words, labels] to [words, tags]."""
-    return np.pad(shifts.repeat(ROLES, axis=1), ((0, 0), (1, 0)))
+    With the last two, a "no" can mean that the boundary is wrong and the label right.
+    """
+    shared = np.ones((3, ROLES))
+    # With less, what lowers a span of one word would raise the inside of a longer one.
+    shared[0] = np.sqrt(2)
+    shared[1, [INSIDE, END]] = shared[2, [BEGIN, INSIDE]] = -1
+    effects = np.vstack([np.eye(labels).repeat(ROLES, axis=1), _SHARED * np.tile(shared, labels)])
+    return torch.from_numpy(np.pad(effects, ((0, 0), (1, 0)))).float()
