@@ -1,8 +1,9 @@
 """Time and memory of `hintner tag --jobs` and of the Ray Data recipe, from start to exit.
 
 The text is repeated up to each size. Words are counted at white space. Memory is the peak sum of
-the proportional set sizes of all processes, sampled once a second. Ray's time includes starting
-a local cluster, which has a tagger for each core and one CPU more, for reading and writing.
+the proportional set sizes of all processes. It and their CPU time are sampled once a second. Ray's
+time includes starting a local cluster, which has a tagger for each core and one CPU more, for
+reading and writing.
 """
 
 import argparse
@@ -38,7 +39,7 @@ ray.data.read_json(texts).map_batches(
     BatchTagger,
     fn_constructor_kwargs={"model": model, "device": "cpu"},
     batch_format="pyarrow",
-    batch_size=int(cores)56,
+    batch_size=256,
     compute=ray.data.ActorPoolStrategy(size=int(cores)),
     num_cpus=1,
 ).write_parquet(out, mode="error")
@@ -60,7 +61,7 @@ def write_texts(text: Path, words: int, folder: Path) -> list[Path]:
 
 
 def watch(command: list[Any], scratch: str) -> dict[str, float]:
-    started, peak = time.perf_counter(), 0
+    started, peak, busy = time.perf_counter(), 0, {}
     environment = os.environ | ON_THIS_MACHINE | {"RAY_TMPDIR": scratch, "HOME": scratch}
     with tempfile.TemporaryFile("w+") as notes:
         process = subprocess.Popen(command, stdout=notes, stderr=notes, env=environment)
@@ -69,12 +70,14 @@ def watch(command: list[Any], scratch: str) -> dict[str, float]:
             with suppress(psutil.Error):
                 family = [root, *root.children(recursive=True)]
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                busy |= {member: sum(member.cpu_times()[:2]) for member in family}
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)
         if process.returncode:
             notes.seek(0)
             sys.exit(notes.read())
-    return {"seconds": time.perf_counter() - started, "megabytes": peak / 1e6}
+    seconds = time.perf_counter() - started
+    return {"seconds": seconds, "cpu_seconds": sum(busy.values()), "megabytes": peak / 1e6}
 
 
 def measure(tool: str, model: Path, text: Path, words: int) -> dict[str, Any]:

@@ -6,7 +6,9 @@ import pytest
 from hintner import Document
 from hintner.crf import SINGLE, TagScheme, span_probabilities
 from hintner.crf.scheme import first_tag
-from hintner.hints.settling import without_hints
+from hintner.formats import Reading
+from hintner.hints.gathering import Sources, gather
+from hintner.hints.settling import settle, without_hints
 from hintner.methods.auto.adjusting import Opinion
 from hintner.review.doubts import _LEAST_PROBABILITY, possible_spans
 from hintner.review.questions import Questions, Sentences
@@ -15,9 +17,9 @@ SCHEME = TagScheme(("A", "B"))
 FLAT = SCHEME.constrain(np.zeros((SCHEME.size + 1,) * 2, np.float32))
 
 
-def questions_of(texts, chances):
+def questions_of(texts, chances, terms=("nothing",)):
     """Each word of `chances` is a mention of A with that probability, and no other word is."""
-    evidence = without_hints(list(map(Document, texts)), SCHEME)
+    evidence = settle(gather(Sources(texts, {"A": terms, "B": ["none"]}), Reading(), 1000, 0))
     words = [word.lower() for layout in evidence.layouts for word in layout.words()]
     scores = np.full((len(words), SCHEME.size), -30, np.float32)
     shares = np.array([chances.get(word, 1e-9) for word in words])
@@ -48,6 +50,13 @@ def test_a_common_doubt_comes_before_a_rare_one_and_a_certainty_last():
     asked = all_asked(questions_of(texts, {"rare": 0.5, "common": 0.5, "sure": 0.999}))
     spans = [(q.subject.lower(), places) for q, places in asked if q.kind == "span"]
     assert spans == [("common", 3), ("rare", 1), ("sure", 3)]
+
+
+def test_a_new_string_comes_before_a_commoner_listed_one():
+    questions = questions_of(
+        ["Some iron.", "More iron.", "Some zinc."], {"iron": 0.5, "zinc": 0.5}, ["iron"]
+    )
+    assert questions.next({}).question.subject == "zinc"
 
 
 def test_a_string_is_shown_where_it_stands_clear_of_other_mentions():

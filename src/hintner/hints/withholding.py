@@ -7,8 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hintner.arrays import chunks
+from hintner.formats.notes import counted
 from hintner.hints.gathering import Example, Hints
 from hintner.hints.places import Places, bare
+from hintner.progress import log
 from hintner.text.document import Document, Extent, Span
 from hintner.text.layout import lay_out
 
@@ -29,8 +31,8 @@ def withhold(hints: Hints, draws_sample: bool) -> Hints:
     audits = [question for question in hints.answers if question.kind == "audit"]
     audited = {bare(question.text): question.text for question in audits}
     sample = _sample(hints, set(audited)) if draws_sample else []
-    quotations = {*audited.values(), *(question.subject for question in audits)}
-    quotations.update(document.text for document in sample)
+    texts = {*audited.values(), *(document.text for document in sample)}
+    quotations = texts | {question.subject for question in audits}
     if not quotations:
         return hints
     places = Places([example.document for example in hints.examples])
@@ -43,6 +45,7 @@ def withhold(hints: Hints, draws_sample: bool) -> Hints:
         for number, example in enumerate(hints.examples)
     ]
     kept = [e for n, e in enumerate(examples) if n not in extents or e.document.text.strip()]
+    log.info("Keeping %s out of training, for the audit.", counted(len(texts), "text"))
     return replace(hints, examples=kept, withheld=sample)
 
 

@@ -53,7 +53,8 @@ def _teach(
     student = Student(vocabulary.table, lessons.probabilities.shape[1])
     swaps = _Swaps(lessons.spans, len(lessons.kinds), random)
     # bfloat16 is much faster where the processor has it, and much slower where it is emulated.
-    in_bfloat16 = bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", lambda: {})()
+    in_bfloat16 = bool(capabilities.get("avx512_bf16"))
 
     def loss_of(batch: Batch) -> torch.Tensor:
         # Every batch is cut or repeated to one size, since torch compiles a kernel for each.

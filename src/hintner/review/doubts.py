@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hintner.arrays import Doubles, Floats, Ints, indices_of, offsets_of
+from hintner.arrays import Bools, Doubles, Floats, Ints, indices_of, offsets_of
 from hintner.crf import BEGIN, END, INSIDE, SINGLE, forward_backward, span_probabilities
 from hintner.crf.scheme import ROLES
 from hintner.hints.evidence import Evidence
@@ -15,6 +15,8 @@ _LEAST_PROBABILITY = 0.02
 _LONGEST_SPAN = 8
 # An answer also teaches about similar strings, so its worth grows more slowly than its places.
 _COMMONNESS = 0.7
+# The user has vouched for a match already. On little text a model is unsure even of those.
+_WORTH_OF_MATCHES = 0.3
 
 
 class Doubts(NamedTuple):
@@ -51,7 +53,9 @@ def doubted_strings(evidence: Evidence, spans: Ints, probabilities: Doubles) -> 
     means = np.bincount(groups, clear * probabilities) / counts
     by_typicality = np.lexsort([np.abs(probabilities - means[groups]) - clear, groups])
     typical = by_typicality[offsets_of(places)[:-1]]
-    order = np.argsort(-(counts**_COMMONNESS) * means * (1 - means), kind="stable")
+    worth = counts**_COMMONNESS * means * (1 - means)
+    worth[_are_matches(evidence, spans[typical])] *= _WORTH_OF_MATCHES
+    order = np.argsort(-worth, kind="stable")
     return Doubts(spans[typical[order]], places[order])
 
 
@@ -81,6 +85,12 @@ def _walks(marginals: Floats) -> Iterator[Ints]:
         roles = likely[firsts + length - 1, labels]
         yield np.column_stack([firsts, firsts + length, labels])[roles[:, END]]
         open_spans = open_spans[roles[:, INSIDE]]
+
+
+def _are_matches(evidence: Evidence, spans: Ints) -> Bools:
+    matches, labels = evidence.match_labels.nonzero()
+    matched = set(map(tuple, np.column_stack([evidence.matches[matches], labels]).tolist()))
+    return np.array([tuple(span) in matched for span in spans.tolist()], dtype=bool)
 
 
 def _clearness(words: int, spans: Ints, probabilities: Doubles) -> Doubles:

@@ -36,7 +36,7 @@ class Coverage:
         self._open = evidence.classes[:, 1:] & evidence.classes[:, :1]
         self.shares = np.ones(matched.shape[1])
         self.estimates: dict[str, float] = {}
-        for index in np.flatnonzero(matched.any(axis=0)):
+        for index in np.flatnonzero(matched.any(axis=0)).tolist():
             label = evidence.scheme.labels[index]
             alike, is_match = self.alike[:, index], matched[:, index]
             median = np.median(alike[is_match])

@@ -41,7 +41,8 @@ def hand_over(run: Run, learned: Learned) -> Trained:
         scores = models[0].scores(its_vectors, evidence)
         for model in models[1:]:
             scores += model.scores(its_vectors, evidence)
-        return joint.spans(scores / len(models), evidence, evidence.on_token_edges)
+        scores /= len(models)
+        return joint.spans(scores, evidence, evidence.on_token_edges)
 
     return Trained(
         encoder,
