@@ -19,7 +19,7 @@ from hintner.hints.settling import settle
 from hintner.methods import auto
 from hintner.methods.auto import presence, runs, teacher
 from hintner.methods.auto.beliefs import Beliefs
-from hintner.methods.auto.coverage import Coverage
+from hintner.methods.auto.coverage import Coverage, _share_by_likeness
 from hintner.methods.auto.learned import hand_over
 from hintner.methods.auto.likeness import Likeness
 from hintner.methods.auto.names import with_whole_names
@@ -101,6 +101,16 @@ def test_coverage_is_estimated_from_the_matches_alone(share):
     assert coverage.shares == pytest.approx([share, share], abs=0.2)
 
 
+@pytest.mark.parametrize(("others_reach", "expected"), [(0, 0.72), (3, 0.8 / 0.92)])
+def test_weaker_mentions_count_only_where_the_label_stands_apart(others_reach, expected):
+    """The list has four in five of the plainest mentions, and fewer of the rest."""
+    matches = np.linspace(1, 5, 400)
+    unmatched = [np.linspace(3, 5, 50), np.linspace(1, 3, 110), np.linspace(-3, others_reach, 2000)]
+    alike = np.concatenate([matches, *unmatched])
+    share = _share_by_likeness(alike, np.arange(len(alike)) < len(matches))
+    assert share == pytest.approx(expected, abs=0.01)
+
+
 @pytest.mark.parametrize(
     "counted", [{"gold": GOLD[:350]}, {"presence": ANSWERS}], ids=["gold", "answers"]
 )
@@ -138,6 +148,16 @@ def test_ordinary_words_and_terms_of_another_label_are_set_aside_and_named(caplo
     dropped = {words[kind] for kind in kinds[matches.covered() & ~kept.covered()]}
     assert dropped == {"and0", "so0", "ill199"}
     assert all(word in caplog.text for word in dropped)
+    assert "looks wrong" not in caplog.text
+
+
+def test_a_list_whose_matches_are_largely_set_aside_looks_wrong(caplog):
+    evidence = evidence_of(
+        text=[f"{text} and0" for text in TEXTS], terms={"DRUG": [*WORDS["drug"], "and0"]}
+    )
+    with vectors_of(evidence) as vectors:
+        without_strays(Beliefs.of_matches(evidence), Likeness(evidence, vectors))
+    assert re.search(r"'DRUG' looks wrong: \d+% of its matches", caplog.text)
 
 
 def test_a_few_terms_are_all_taken_on_trust():

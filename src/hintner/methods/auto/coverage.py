@@ -8,11 +8,14 @@ from hintner.arrays import Bools, Floats, Ints
 from hintner.hints.evidence import UNANSWERED, YES, Evidence
 from hintner.methods.auto.beliefs import sum_over
 from hintner.methods.auto.likeness import Likeness
+from hintner.methods.auto.strays import warn_of_wrong_list
 from hintner.progress import log
 
 _LOWEST, _HIGHEST = 0.02, 0.95
 # Even among the surest words, some are no mentions.
 _TRUE_OF_SUREST = 0.92
+# A label stands apart if, down to this quantile of its matches, they thin out no more than this.
+_TAIL, _STILL_DENSE = 0.05, 0.85
 # The median match of a sound list is well above the mean word, by this many deviations or more.
 _LEAST_LIKENESS = 0.2
 _MODEL_WEIGHT = 0.25
@@ -39,22 +42,17 @@ class Coverage:
         for index in np.flatnonzero(matched.any(axis=0)).tolist():
             label = evidence.scheme.labels[index]
             alike, is_match = self.alike[:, index], matched[:, index]
-            median = np.median(alike[is_match])
-            surest = (alike >= median) & (self._open[:, index] | is_match)
+            possible = self._open[:, index] | is_match
             shares, weights = zip(
-                (is_match[surest].mean() / _TRUE_OF_SUREST, _WORTH_OF_LIKENESS),
+                (_share_by_likeness(alike[possible], is_match[possible]), _WORTH_OF_LIKENESS),
                 _share_by_gold(evidence, is_match, index),
                 _share_by_answers(evidence, is_match, index),
                 strict=True,
             )
             estimate = np.average(np.clip(shares, _LOWEST, _HIGHEST), weights=weights)
             self.shares[index] = given.get(label, estimate)
-            if median < _LEAST_LIKENESS:
-                log.warning(
-                    "The list for %r looks wrong: its matches have little in common. It may hold "
-                    "ordinary words, or too few terms. `hintner check` shows which match most.",
-                    label,
-                )
+            if np.median(alike[is_match]) < _LEAST_LIKENESS:
+                warn_of_wrong_list(label, "its matches have little in common")
             else:
                 self.estimates[label] = float(estimate)
                 used = f" Going by your {given[label]:.0%}." if label in given else ""
@@ -76,6 +74,17 @@ class Coverage:
             count = round(min(self._matched[:, label].sum() * (1 - share) / share, len(words) / 2))
             missed[words[np.argsort(-scores[words, label], kind="stable")[:count]], label] = True
         return missed
+
+
+def _share_by_likeness(alike: Floats, is_match: Bools) -> float:
+    """The share of matches among the words that are as like the label as its median match.
+
+    If matches stay dense down to the last of them, the label stands apart from other words. All of
+    that stretch is then counted, which takes in mentions of a kind that the list lacks.
+    """
+    bars = np.quantile(alike[is_match], [0.5, _TAIL])
+    surest, nearly_all = (float(is_match[alike >= bar].mean()) for bar in bars)
+    return nearly_all if nearly_all >= _STILL_DENSE * surest else surest / _TRUE_OF_SUREST
 
 
 def _share_by_gold(evidence: Evidence, is_match: Bools, label: int) -> tuple[float, int]:

@@ -14,6 +14,7 @@ _FEWEST_TERMS, _LEAST_TYPICAL = 10, 1.0
 # lead counts.
 _UNLIKE, _DOUBTFUL, _LEAD = 0.12, 0.5, 0.6
 _SHOWN = 8
+_STRAYS_OF_A_WRONG_LIST = 1 / 3
 
 
 def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
@@ -51,4 +52,17 @@ def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
             f"{stray.sum():,}",
             ", ".join(" ".join(spellings[word] for word in spelled[term]) for term in commonest),
         )
+    for name, has_it in zip(beliefs.evidence.scheme.labels, beliefs.labels.T, strict=True):
+        if has_it.any() and (share := stray[has_it].mean()) > _STRAYS_OF_A_WRONG_LIST:
+            warn_of_wrong_list(name, f"{share:.0%} of its matches are unlike the others")
     return beliefs.keeping(~stray)
+
+
+def warn_of_wrong_list(label: str, reason: str) -> None:
+    """Say why, and where to look."""
+    log.warning(
+        "The list for %r looks wrong: %s. It may hold ordinary words, or too few terms. "
+        "`hintner check` shows which match most.",
+        label,
+        reason,
+    )
