@@ -1,6 +1,7 @@
 """The small environment of docs/distilling.md, made by hiding every other installed package."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -66,6 +67,14 @@ def test_a_student_tags_in_it_as_anywhere(run_alone):
     assert done.returncode == 0, done.stderr
     expected = hintner.load(MODELS / "student").tag(TEXT).spans
     assert [hintner.Span(**span) for span in json.loads(done.stdout)["spans"]] == expected != []
+
+
+def test_tagging_stores_no_device_id_nor_anything_else_at_home(run_alone, tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("ORT_", "XDG_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run_alone("tag", MODELS / "student", "-").returncode == 0
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

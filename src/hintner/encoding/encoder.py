@@ -5,15 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from onnxruntime import InferenceSession
 from pydantic import BaseModel
 
 from hintner.arrays import Halves, Ints, chunks
 from hintner.encoding.cache import Cache
 from hintner.encoding.runtime import open_session, thread_count
 from hintner.encoding.subwords import Subwords, open_tokenizer, split_subwords, windows_over
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 # Enough to fill batches of equal length and keep every core busy, yet little memory.
 _CHUNK_SUBWORDS = 16_384
@@ -91,7 +94,7 @@ class Encoder:
                 yield np.frombuffer(found[key], np.float16).reshape(-1, self.info.width)
 
     @cached_property
-    def _session(self) -> InferenceSession:
+    def _session(self) -> "InferenceSession":
         return open_session(self.graph)
 
     @cached_property

@@ -1,12 +1,18 @@
 """Running ONNX graphs so that a result depends on neither its batch nor the number of cores."""
 
 import os
+from typing import TYPE_CHECKING
 
-import onnxruntime
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 
-def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes) -> "InferenceSession":
     """A session that computes on the calling thread alone. Several threads may share it."""
+    # Without this before its import, ONNX Runtime stores a device id and reports its use.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     # Shapes change with every call, so a plan for each would only pile up.
