@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -10,6 +11,7 @@ from hintner.methods.loop import (
     fit,
     in_order,
     of_like_lengths,
+    one_thread,
     record_curve,
     recording,
     repeatable,
@@ -94,3 +96,11 @@ def test_a_recording_holds_the_curves_and_warnings_of_its_own_thread_alone():
     assert (curve.title, curve.length, len(curve.values)) == ("Fitting", "500 steps", 50)
     assert curve.values[-1] < 0.01 < curve.values[0]
     assert record.warnings == ["The list for 'DRUG' looks wrong."]
+
+
+def test_the_callers_threads_come_back_after_work_on_one(request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(3)
+    with one_thread():
+        assert torch.get_num_threads() == 1
+    assert torch.get_num_threads() == 3

@@ -75,6 +75,17 @@ def repeatable(seed: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Small steps gain little from more threads, which on a busy machine wait for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def in_order(offsets: Ints, words: int = 4096, numbers: Ints | None = None) -> Iterator[Batch]:
     """Batches of about this many words, of the sequences with these `numbers` or of all."""
     lengths = np.diff(offsets).tolist()

@@ -12,7 +12,7 @@ from hintner.hints.evidence import Evidence, Verdict
 from hintner.methods.auto.adjusting import Adjuster, Opinion
 from hintner.methods.auto.beliefs import Beliefs
 from hintner.methods.auto.learned import Learned
-from hintner.methods.loop import fit, shuffled
+from hintner.methods.loop import fit, one_thread, shuffled
 from hintner.methods.run import Run
 
 _BATCH_WORDS = 384
@@ -50,7 +50,8 @@ def retaught(
     for model in models:
         batches = shuffled(sequences, _BATCH_WORDS, random, numbers)
         loss = partial(model.loss, learned.vectors, allowed=lattice)
-        fit("Learning the answers", model, batches, loss, steps, _RATE)
+        with one_thread():
+            fit("Learning the answers", model, batches, loss, steps, _RATE)
     return learned._replace(models=models)
 
 

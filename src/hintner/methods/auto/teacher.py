@@ -8,7 +8,7 @@ import numpy as np
 from hintner.arrays import Bools, Floats, Ints
 from hintner.hints.abbreviations import follow_abbreviations
 from hintner.methods.crf_model import CrfModel
-from hintner.methods.loop import fit, shuffled
+from hintner.methods.loop import fit, one_thread, shuffled
 from hintner.methods.run import Run
 from hintner.methods.vectors import WordVectors
 from hintner.progress import log
@@ -43,14 +43,15 @@ class Teacher:
         chosen = np.flatnonzero(evidence.gold[sequences[:-1]] | (not lesson.gold_only))
         steps = lesson.passes * np.diff(sequences)[chosen].sum() / _BATCH_WORDS
         model = CrfModel(evidence.scheme, vectors) if afresh else deepcopy(self.model)
-        fit(
-            title,
-            model,
-            shuffled(sequences, _BATCH_WORDS, self._run.random, chosen),
-            lambda batch: model.loss(vectors, batch, lattice),
-            int(np.clip(steps, lesson.fewest, lesson.most)),
-            lesson.rate,
-        )
+        with one_thread():
+            fit(
+                title,
+                model,
+                shuffled(sequences, _BATCH_WORDS, self._run.random, chosen),
+                lambda batch: model.loss(vectors, batch, lattice),
+                int(np.clip(steps, lesson.fewest, lesson.most)),
+                lesson.rate,
+            )
         self.model = model
         self._keep_if_best(title)
 
