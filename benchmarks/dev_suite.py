@@ -6,6 +6,7 @@ spans: a fifth of their strings, and half of them with one wrong term for every 
 """
 
 import random
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from fnmatch import fnmatchcase
@@ -56,6 +57,7 @@ VARIANTS = {
     "no-strays": [(auto, "without_strays", lambda beliefs, _: beliefs)],
     "no-capitals": [(auto, "with_whole_names", lambda beliefs, _: beliefs)],
     "no-last-round": [(Teacher, "teach", all_but_the_last_round)],
+    "no-tail": [(coverage, "_STILL_DENSE", 1e9)],
     "no-counting": [(coverage, "_WORTH_OF_LIKENESS", 1e9)],
 }
 
@@ -128,9 +130,11 @@ def measure(corpora: Path, row: str, seed: int) -> dict[str, Any]:
         harness.write_records(dev, records[: CORPORA[corpus][1]])
         for change in VARIANTS[variant]:
             stack.enter_context(patch.object(*change))
+        started = time.perf_counter()
         model = hintner.train(**hints, thorough=variant == "thorough", seed=seed)
+        seconds = time.perf_counter() - started
         scores = harness.score(model, dev)
-        figures = {key: scores[key] for key in ("precision", "recall", "f1")}
+        figures = {key: scores[key] for key in ("precision", "recall", "f1")} | {"seconds": seconds}
         return figures | ({"list_f1": list_f1(hints["terms"], dev)} if variant == "default" else {})
 
 
