@@ -91,7 +91,13 @@ def test_a_signal_ends_every_process_and_keeps_the_earlier_output(
     out.write_text("earlier")
     command = [sys.executable, "-m", "hintner", "tag", MODEL, "texts.txt", "-o", out, "--jobs", "2"]
     with psutil.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
+        command,
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A test run that was started in the background would hand down its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as parent:
         while not any(draft.stat().st_size for draft in tmp_path.glob(".*.part")):
             assert parent.poll() is None, parent.stderr.read()
