@@ -4,7 +4,7 @@ Sequences of different lengths are stored end to end with no padding. Their `off
 more entry than there are sequences: sequence `i` is `offsets[i]:offsets[i + 1]`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 _Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 def offsets_of(lengths: Iterable[int]) -> Ints:
@@ -35,6 +36,13 @@ def maximum_over(values: Floats, ranges: Ints) -> Floats:
     """For each of `ranges` [spans, 2], none empty, the largest of `values` [words, …] in it."""
     firsts, ends = ranges.T
     return np.maximum.reduceat(values[indices_of(firsts, ends)], offsets_of(ends - firsts)[:-1])
+
+
+def numbered(items: Iterable[_Key]) -> tuple[list[_Key], Ints]:
+    """The distinct items in the order in which they come, and the place of each among them."""
+    places: dict[_Key, int] = {}
+    numbers = np.fromiter((places.setdefault(item, len(places)) for item in items), np.int64)
+    return list(places), numbers
 
 
 def chunks(

@@ -1,7 +1,7 @@
 """What the hints say about each word. Methods learn from this, and never see files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hintner.arrays import Bools, Ints, indices_of, offsets_of
+from hintner.arrays import Bools, Ints, indices_of, numbered, offsets_of
 from hintner.crf.scheme import ROLES, TagScheme
 from hintner.text.document import Span
 from hintner.text.layout import PASSAGE_WORDS, Layout
@@ -79,13 +79,13 @@ class Evidence:
     @cached_property
     def spellings(self) -> tuple[list[str], Ints]:
         """The distinct words, and [words] the place of each among them."""
-        return _numbered(word for layout in self.layouts for word in layout.words())
+        return numbered(word for layout in self.layouts for word in layout.words())
 
     @cached_property
     def vocabulary(self) -> tuple[list[str], Ints]:
         """The same, whatever the case."""
         spellings, places = self.spellings
-        folded, kinds = _numbered(map(str.casefold, spellings))
+        folded, kinds = numbered(map(str.casefold, spellings))
         return folded, kinds[places]
 
     @cached_property
@@ -131,9 +131,3 @@ class Evidence:
                 self.layouts, self.documents.tolist(), pairwise(cuts), strict=False
             )
         ]
-
-
-def _numbered(words: Iterable[str]) -> tuple[list[str], Ints]:
-    places: dict[str, int] = {}
-    numbers = np.fromiter((places.setdefault(word, len(places)) for word in words), np.int64)
-    return list(places), numbers

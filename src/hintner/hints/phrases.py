@@ -5,12 +5,12 @@ come from a list and whose negatives are all the rest. Here the positives are th
 hints mark, and no part-of-speech tagger or stop-word list ties it to a language.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from hintner.arrays import Bools, Doubles, Ints, indices_of
+from hintner.arrays import Bools, Doubles, Ints, indices_of, numbered
 from hintner.crf.scheme import OUTSIDE
 from hintner.hints.evidence import Evidence
 from hintner.progress import log
@@ -116,15 +116,15 @@ def _features(evidence: Evidence, found: _Candidates, positive: Bools) -> Iterat
     lengths = found.ends - found.firsts
     before, after = np.roll(kinds, 1) + 1, np.roll(kinds, -1) + 1
     before[evidence.sequences[:-1]] = after[evidence.sequences[1:] - 1] = 0
-    shapes = _numbered([_shape(word) for layout in evidence.layouts for word in layout.words()])
+    _, shapes = numbered(_shape(word) for layout in evidence.layouts for word in layout.words())
     commonness = np.log2(np.bincount(kinds)).astype(np.int64)
     traits = [
         before[found.firsts],
         after[found.ends - 1],
         first,
         last,
-        _numbered([word[:3] for word in vocabulary])[first],
-        _numbered([word[-3:] for word in vocabulary])[last],
+        numbered(word[:3] for word in vocabulary)[1][first],
+        numbered(word[-3:] for word in vocabulary)[1][last],
         shapes[found.firsts],
         commonness[first] * 2 + (lengths > 1),
         commonness[last] * 2 + (lengths > 1),
@@ -158,11 +158,6 @@ def _fitted(features: Doubles, positive: Bools) -> Doubles:
 def _shape(word: str) -> str:
     kinds = word.istitle(), word.isupper(), word.isdigit(), word.isalpha(), word.isascii()
     return f"{kinds}{min(len(word) // 3, 4)}"
-
-
-def _numbered(strings: Sequence[str]) -> Ints:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(string, len(numbers)) for string in strings], np.int64)
 
 
 def _texts(evidence: Evidence, found: _Candidates, occurrences: Ints) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer, models
 
-from hintner.arrays import Bools, Floats, Halves, Ints
+from hintner.arrays import Bools, Floats, Halves, Ints, numbered
 from hintner.crf import OUTSIDE, TagScheme
 from hintner.encoding.encoder import EncoderInfo
 from hintner.networks.student import subword_table
@@ -65,9 +65,8 @@ def lessons_of(title: str, teacher: Tagger, layout: Layout) -> Lessons:
                 yield passage
 
     spans = decode_all(decoder, noted(teacher._reader.read(layout, teacher._cache)), scheme).spans
-    places: dict[str, int] = {}
-    kinds = np.fromiter((places.setdefault(word, len(places)) for word in layout.words()), np.int64)
-    return Lessons(list(places), kinds, layout.spaced(), layout.passages, probabilities, spans)
+    spellings, kinds = numbered(layout.words())
+    return Lessons(spellings, kinds, layout.spaced(), layout.passages, probabilities, spans)
 
 
 def _tag_probabilities(decoder: Decoder, passage: Passage, scheme: TagScheme) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hintner.arrays import maximum_over
+from hintner.arrays import maximum_over, numbered
 from hintner.methods.auto.beliefs import Beliefs
 from hintner.methods.auto.likeness import Likeness
 from hintner.progress import log
@@ -25,9 +25,8 @@ def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
     if not len(beliefs.ranges):
         return beliefs
     spellings, places = beliefs.evidence.spellings
-    numbers: dict[tuple[int, ...], int] = {}
     words = (tuple(places[first:end].tolist()) for first, end in beliefs.ranges.tolist())
-    term_of = np.array([numbers.setdefault(term, len(numbers)) for term in words])
+    spelled, term_of = numbered(words)
     counts = np.bincount(term_of)
     # A term is as good as its most telling word: "of" says nothing of "loss of appetite".
     best = maximum_over(likeness.by_vector(beliefs.words()), beliefs.ranges)
@@ -45,7 +44,6 @@ def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
     stray = (own < _UNLIKE) | (own < _DOUBTFUL) & (other > own + _LEAD)
     if stray.any():
         strays = np.bincount(term_of[stray])
-        spelled = list(numbers)
         commonest = np.argsort(-strays, kind="stable")[: min(_SHOWN, np.count_nonzero(strays))]
         log.warning(
             "Matches set aside as unlike the others of their label (%s), such as: %s",
