@@ -21,15 +21,24 @@ from harness import CHINESE_ENCODER, Results, arguments, records, score
 import hintner
 
 CHINESE = ("ec", "news")
-GOLD_PERCENTAGES = (2, 5, 10, 20, 45, 70, 100)
+GOLD_PERCENTAGES = (2, 5, 10, 20, 45)
+CURVES = {
+    "gold": "Gold alone",
+    "partial": "Partial CRF",
+    "rl": "With RL",
+    "rl+leaky": "With RL and leaky phrases",
+}
 PLANTED_SHARE = 0.3
 FEW_EPOCHS = 3
-VARIANTS = {
-    "gold": ("partial", None),
-    "partial": ("partial", None),
-    "rl": ("partial-rl", None),
-    "random": ("partial-rl", "random-removal"),
-    "shuffled": ("partial-rl", "shuffled-rewards"),
+# This agent explores which sentences to remove, where the default explores how many.
+SELECTIVE = {"sizing_share": 0, "policy_noise": 2, "policy_rate": 0.01, "tagger_rate_share": 0.3}
+AGENTS: dict[str, dict[str, Any]] = {
+    "rl": {},
+    "random": {"control": "random-removal"},
+    "shuffled": {"control": "shuffled-rewards"},
+    "unsized": {"sizing_share": 0},
+    "selective": SELECTIVE,
+    "selective-shuffled": SELECTIVE | {"control": "shuffled-rewards"},
 }
 
 Figures = dict[str, Any]
@@ -65,12 +74,12 @@ def trained(
 ) -> tuple[Figures, list[dict[str, Any]]]:
     """The figures on the test split, and the sentences that were removed."""
     name, _, phrases = variant.partition("+")
-    method, control = VARIANTS[name]
+    method = "partial-rl" if name in AGENTS else "partial"
     if name == "gold":
         hints = {"gold": hints["gold"], "dev": hints["dev"]}
     if phrases:
         hints = hints | {"phrases": "auto" if phrases == "auto" else folder / "phrases_leaky.txt"}
-    config: dict[str, Any] = {"partial-rl": {"control": control}}
+    config: dict[str, Any] = {"partial-rl": AGENTS.get(name, {})}
     if network == "lstm" and folder.name not in CHINESE:
         config["partial"] = {"epochs": FEW_EPOCHS}
     started = time.process_time()
@@ -171,10 +180,11 @@ def all_rows(corpora: Path) -> dict[str, Callable[[int], Figures]]:
                 rows[f"{corpus}/lstm/{variant}"] = partial(with_all_hints, folder, "lstm", variant)
             for variant in ("list", *with_phrases):
                 rows[f"{corpus}/no-gold/{variant}"] = partial(without_gold, folder, variant)
-    for variant in ("partial", "rl", "shuffled"):
+    rows["laptop/bert/unsized"] = partial(with_all_hints, corpora / "laptop", "bert", "unsized")
+    for variant in ("partial", "rl", "shuffled", "unsized", "selective", "selective-shuffled"):
         rows[f"ec/planted/{variant}"] = partial(with_planted_errors, corpora / "ec", variant)
     for share in GOLD_PERCENTAGES:
-        for variant in ("gold", "partial", "partial+auto", "rl", "rl+leaky"):
+        for variant in CURVES:
             row = partial(with_some_gold, corpora / "bc5cdr", share, variant)
             rows[f"bc5cdr/{share}%/{variant}"] = row
     return rows
@@ -186,15 +196,15 @@ def draw_figure(results: Results, path: Path) -> None:
 
     curves: dict[str, dict[int, list[float]]] = {}
     for stored in results.all():
-        _, share, variant = stored["row"].split("/")
-        if share.endswith("%"):
+        _, share, variant = stored["row"].replace("bc5cdr/bert/", "bc5cdr/100%/").split("/")
+        if share.endswith("%") and variant in CURVES:
             curves.setdefault(variant, {}).setdefault(int(share[:-1]), []).append(stored["f1"])
     figure = Figure()
     axes = figure.subplots()
     for variant, points in curves.items():
         means = [100 * statistics.mean(points[share]) for share in sorted(points)]
-        axes.plot(sorted(points), means, marker="o", label=variant)
-    axes.plot([2], [83.18], "k*", label="the paper")
+        axes.plot(sorted(points), means, marker="o", label=CURVES[variant])
+    axes.plot([2], [83.18], "k*", label="The paper")
     axes.set(xlabel="Gold, in % of the training abstracts", ylabel="F1 on the bc5cdr test split")
     axes.legend()
     figure.savefig(path)

@@ -75,8 +75,42 @@ def test_given_a_clean_reward_planted_false_matches_go_twice_as_often(train, mon
     assert gone[planted].any()
 
 
+def chances_by_epoch(score, **settings):
+    """[100 epochs, sentences], of an agent that is paid by the change in a noisy `score`."""
+    torch.manual_seed(0)
+    draws = np.random.default_rng(0)
+    states = torch.from_numpy(draws.normal(0, 0.35, (2000, 8))).float()
+    agent, before, chances = Agent(*states.shape, DenoiseSettings(**settings)), score(0), []
+    for _ in range(100):
+        agent.act(states, draws)
+        now = score(agent.removed.mean()) + draws.normal(0, 0.005)
+        agent.learn(now - before)
+        before = now
+        chances.append(agent.memory["chances"].numpy())
+    return np.array(chances)
+
+
+def test_sizing_finds_out_that_nearly_all_should_go():
+    assert chances_by_epoch(lambda share: 0.2 * share)[30].mean() > 0.9
+    assert chances_by_epoch(lambda share: 0.2 * share, sizing_share=0)[30].mean() < 0.6
+
+
+def test_sizing_treats_all_alike_and_never_lowers_the_share():
+    chances = chances_by_epoch(lambda share: -0.2 * share)
+    assert np.ptp(chances[:31], axis=1).max() < 1e-6
+    assert chances[30] == pytest.approx(0.3, abs=1e-6)
+
+
+def test_policy_noise_favours_some_sentences_but_not_in_the_last_decision():
+    spreads = chances_by_epoch(
+        lambda share: 0, sizing_share=0, policy_noise=2, policy_rate=1e-9
+    ).std(axis=1)
+    assert spreads[:-1].min() > 0.1
+    assert spreads[-1] < 1e-6
+
+
 def test_the_update_is_equation_5_on_the_set_differences_alone():
-    settings = DenoiseSettings(policy_units=4, initial_share=0.5)
+    settings = DenoiseSettings(policy_units=4, initial_share=0.5, sizing_share=0)
     agent, draws = Agent(30, 3, settings), np.random.default_rng(0)
     torch.nn.init.normal_(agent.policy[4].weight)
     earlier, later = torch.from_numpy(draws.normal(size=(2, 30, 3))).float()
@@ -91,9 +125,10 @@ def test_the_update_is_equation_5_on_the_set_differences_alone():
 
     objective = sum(0.3 * log_chance(s, earlier[before].mean(0)) for s in later[now & ~before])
     objective += sum(-0.3 * log_chance(s, torch.zeros(3)) for s in earlier[before & ~now])
-    expected = torch.autograd.grad(objective, list(agent.policy.parameters()))
+    all_but_the_last_bias = list(agent.policy.parameters())[:-1]
+    expected = torch.autograd.grad(objective, all_but_the_last_bias)
     agent.learn(0.3)
-    for weights, gradient in zip(agent.policy.parameters(), expected, strict=True):
+    for weights, gradient in zip(all_but_the_last_bias, expected, strict=True):
         assert torch.allclose(-weights.grad, gradient, atol=1e-5)
 
 
@@ -162,6 +197,15 @@ def test_removing_all_or_none_is_reported_and_leaves_a_usable_model(
     assert warning in caplog.text
     assert summary(model)["removed"] == left_out
     assert hintner.evaluate(model, tiny.records(40, seed=1)).f1 > 0.7
+
+
+@pytest.mark.parametrize(("hints", "left_out"), [({}, len(DISTANT) - 2), ({"gold": None}, 0)])
+def test_removing_nearly_all_is_reported_and_spares_labels_that_have_no_gold(
+    train, caplog, monkeypatch, hints, left_out
+):
+    monkeypatch.setattr(Agent, "removed", np.arange(len(DISTANT)) >= 2)
+    assert summary(train(hints))["removed"] == left_out
+    assert f"{len(DISTANT) - 2} of the {len(DISTANT)} distant sentences, so" in caplog.text
 
 
 def test_the_controls_keep_the_number_removed_or_the_rewards(train):

@@ -21,6 +21,8 @@ from hintner.methods.resuming import Notebook, fingerprint, resumable
 from hintner.methods.run import LstmRun, Run, Trained
 from hintner.progress import log
 
+_NEARLY_ALL = 0.9
+
 
 def train(run: Run | LstmRun) -> Trained:
     """Pre-train, denoise, and train again."""
@@ -77,8 +79,14 @@ def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None
 
 def _announce(removed: Bools) -> None:
     total = f"{len(removed):,}"
-    if removed.all():
-        log.warning("The agent removed all %s distant sentences. Check the term list.", total)
+    if removed.mean() > _NEARLY_ALL:
+        count = "all" if removed.all() else f"{removed.sum():,} of the"
+        log.warning(
+            "The agent removed %s %s distant sentences, so the term list adds little or nothing. "
+            "Check the list, or try --method auto.",
+            count,
+            total,
+        )
     elif not removed.any():
         log.warning(
             "The agent removed none of the %s distant sentences, so this is --method partial.",
@@ -89,13 +97,14 @@ def _announce(removed: Bools) -> None:
 
 
 def _sparing_last_mentions(evidence: Evidence, distant: DistantSet, removed: Bools) -> Bools:
-    """Keep the sentences of any label that would be left with no mention to learn from."""
+    """Keep the sentences of any label that would be left with hardly a mention to learn from."""
     gone = distant.words_of(removed)[evidence.matches[:, 0]]  # [matches]
     in_gold = evidence.classes[~evidence.allowed[:, OUTSIDE], 1:].any(axis=0)
-    lost = evidence.match_labels[gone].any(0) & ~evidence.match_labels[~gone].any(0) & ~in_gold
+    lost = evidence.match_labels[gone].sum(0) > _NEARLY_ALL * evidence.match_labels.sum(0)
+    lost &= ~in_gold
     if lost.any():
         labels = listed(np.array(evidence.scheme.labels)[lost].tolist())
-        log.warning("The sentences with %s are kept after all: no others have a mention.", labels)
+        log.warning("The sentences with %s are kept after all: few others have a mention.", labels)
     needed = evidence.matches[gone & evidence.match_labels[:, lost].any(axis=1), 0]
     spared = removed.copy()
     spared[distant.firsts.searchsorted(needed, "right") - 1] = False

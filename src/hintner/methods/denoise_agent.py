@@ -13,6 +13,8 @@ from hintner.methods.partial_training import Learner, Trainer
 from hintner.methods.resuming import Notebook
 from hintner.methods.settings import DenoiseSettings
 
+_SIZING_NOISE = 1.5
+
 
 def states_of(trainer: Trainer, learner: Learner, words: int) -> Tensor:
     """[sentences, 2 × units + words]: the first and last outputs, and the label scores.
@@ -31,8 +33,13 @@ def states_of(trainer: Trainer, learner: Learner, words: int) -> Tensor:
     ordered = torch.cat(outputs)[torch.from_numpy(np.concatenate(places).argsort())]
     ends = torch.from_numpy(edges.searchsorted(np.column_stack([distant.firsts, distant.ends - 1])))
     parts = ordered[ends].flatten(1), torch.from_numpy(_ranked(scores, distant, words))
-    centred = [part - part.mean(0) for part in parts]
-    return torch.cat([part / (part.square().sum(1).mean().sqrt() + 1e-6) for part in centred], 1)
+    return torch.cat([_standardised(part) for part in parts], 1)
+
+
+def _standardised(rows: Tensor) -> Tensor:
+    """Centred, and scaled alike so that their mean squared length is 1."""
+    centred = rows - rows.mean(0)
+    return centred / (centred.square().sum(1).mean().sqrt() + 1e-6)
 
 
 def label_scores(scores: Floats, allowed: Bools) -> Floats:
@@ -55,22 +62,31 @@ def _ranked(scores: Floats, distant: DistantSet, width: int) -> Floats:
 class Agent:
     """Decides which sentences to remove, and learns from what changed since its last decision.
 
-    `memory` holds the set `removed` (the paper's Ψ) of that decision, the `inputs` and the
-    `chances` behind it, and the `mean` of the removed states (s*).
+    Independent draws remove much the same share and kinds of sentences in every epoch, which leaves
+    the reward little to tell apart. So the first epochs are for sizing: the last bias, which sets
+    the share, is shaken and learns alone. The other weights learn after that.
+
+    `memory` holds the `epoch` and the set `removed` (the paper's Ψ) of the last decision, the
+    `inputs` and the `chances` behind it, and the `mean` of the removed states (s*).
     """
 
     def __init__(self, sentences: int, width: int, settings: DenoiseSettings) -> None:
+        self._settings = settings
         units, share = settings.policy_units, settings.initial_share
         first, last = nn.Linear(2 * width, units), nn.Linear(units, 1)
         middle = nn.Linear(units, units)
+        self._bias, self._first_bias = last.bias, math.log(share / (1 - share))
         # States have about unit length. Until a reward says otherwise, all are treated alike.
         nn.init.normal_(first.weight, std=0.5)
         nn.init.orthogonal_(middle.weight)
         nn.init.zeros_(last.weight)
-        nn.init.constant_(last.bias, math.log(share / (1 - share)))
+        nn.init.constant_(last.bias, self._first_bias)
         self.policy = nn.Sequential(first, nn.Tanh(), middle, nn.Tanh(), last, nn.Flatten(0))
-        self.optimiser = torch.optim.Adam(self.policy.parameters(), settings.policy_rate)
+        self._weights = [each for each in self.policy.parameters() if each is not last.bias]
+        groups = [{"params": self._weights}, {"params": [last.bias], "lr": settings.sizing_rate}]
+        self.optimiser = torch.optim.Adam(groups, settings.policy_rate)
         self.memory = Notebook(
+            epoch=0,
             removed=torch.zeros(sentences, dtype=torch.bool),
             inputs=torch.zeros(sentences, 2 * width),
             mean=torch.zeros(width),
@@ -82,15 +98,30 @@ class Agent:
         """[sentences]: the latest decision."""
         return np.asarray(self.memory["removed"])
 
+    @property
+    def _is_sizing(self) -> bool:
+        return bool(self.memory["epoch"] <= self._settings.sizing_share * self._settings.epochs)
+
     def act(self, states: Tensor, random: np.random.Generator) -> None:
         """Draw a decision for each of `states` [sentences, width]."""
         self._before = dict(self.memory)
+        self.memory["epoch"] += 1
         inputs = torch.cat([states, self.memory["mean"].expand_as(states)], dim=1)
         with torch.no_grad():
-            chances = self.policy(inputs).sigmoid()
+            chances = (self.policy(inputs) + self._noise(inputs, random)).sigmoid()
         removed = torch.from_numpy(random.random(len(states))) < chances
         mean = states[removed].sum(0) / removed.sum().clamp(min=1)
         self.memory.update(removed=removed, inputs=inputs, chances=chances, mean=mean)
+
+    def _noise(self, inputs: Tensor, random: np.random.Generator) -> Tensor | float:
+        """The change in log-odds from one random change to the policy's last layer."""
+        if self._is_sizing:
+            return random.normal(0, _SIZING_NOISE)
+        if not self._settings.policy_noise or self.memory["epoch"] == self._settings.epochs:
+            return 0
+        hidden = _standardised(self.policy[:-2](inputs))
+        change = random.normal(0, self._settings.policy_noise, hidden.shape[1])
+        return hidden @ torch.from_numpy(change).float()
 
     def learn(self, reward: float) -> None:
         """Equations 5 and 6: the newly removed get the reward, and the newly kept its opposite."""
@@ -104,5 +135,9 @@ class Agent:
             for inputs in (newly_removed, newly_kept)
         )
         self.optimiser.zero_grad()
-        (-reward * (gained - lost)).backward()
+        (-reward * (gained - lost)).backward(
+            inputs=[self._bias] if self._is_sizing else self._weights
+        )
         self.optimiser.step()
+        # An agent that removes next to nothing could not go on to learn which.
+        self._bias.data.clamp_(min=self._first_bias)

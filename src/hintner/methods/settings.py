@@ -61,6 +61,9 @@ class DenoiseSettings(_Table, frozen=True):
     state_words: PositiveInt = 100
     policy_units: PositiveInt = 100
     policy_rate: float = Field(default=0.003, gt=0, le=1)
+    policy_noise: float = Field(default=0, ge=0, le=100)
+    sizing_share: float = Field(default=0.3, ge=0, lt=1)
+    sizing_rate: float = Field(default=0.7, gt=0, le=1)
     initial_share: float = Field(default=0.3, gt=0, lt=1)
     tagger_rate_share: float = Field(default=0.1, gt=0, le=1)
     held_out_share: float = Field(default=0.2, gt=0, le=0.5)
