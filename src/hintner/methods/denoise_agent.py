@@ -83,8 +83,8 @@ class Agent:
         nn.init.constant_(last.bias, self._first_bias)
         self.policy = nn.Sequential(first, nn.Tanh(), middle, nn.Tanh(), last, nn.Flatten(0))
         self._weights = [each for each in self.policy.parameters() if each is not last.bias]
-        groups = [{"params": self._weights}, {"params": [last.bias], "lr": settings.sizing_rate}]
-        self.optimiser = torch.optim.Adam(groups, settings.policy_rate)
+        self.optimiser = torch.optim.Adam(self._weights, settings.policy_rate)
+        self.optimiser.add_param_group({"params": [last.bias], "lr": settings.sizing_rate})
         self.memory = Notebook(
             epoch=0,
             removed=torch.zeros(sentences, dtype=torch.bool),
