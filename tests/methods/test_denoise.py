@@ -170,6 +170,14 @@ def test_the_report_has_the_removed_sentences_and_each_reward(train, hints, scor
         assert record["text"][span["start"] : span["end"]] in tiny.MENTIONS[span["label"]]
 
 
+def test_without_gold_there_is_no_sizing(train):
+    def counts(hints, share):
+        return column(train(hints, sizing_share=share), "removed")
+
+    assert counts({"gold": None}, 0.9) == counts({"gold": None}, 0)
+    assert counts({}, 0.9) != counts({}, 0)
+
+
 def test_held_out_gold_is_taught_only_in_the_last_training(train, monkeypatch):
     teach, gold_left_out = Trainer.teach, []
 

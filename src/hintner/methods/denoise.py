@@ -54,6 +54,9 @@ def train(run: Run | LstmRun) -> Trained:
 def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None = None) -> Outcome:
     """Algorithm 2. Any `rewards`, one for each epoch, replace those that the agent earns."""
     settings, distant = trainer.run.settings.partial_rl, trainer.distant
+    if not yardstick.is_gold:
+        # Agreement with a list cannot show that the list is bad, so the share would only drift.
+        settings = settings.model_copy(update={"sizing_share": 0})
     learner = trainer.fit("Pre-training", yardstick.held_out)
     optimiser = trainer.optimiser(learner, settings.tagger_rate_share * trainer.recipe.rate)
     width = states_of(trainer, learner, settings.state_words).shape[1]
@@ -82,8 +85,8 @@ def _announce(removed: Bools) -> None:
     if removed.mean() > _NEARLY_ALL:
         count = "all" if removed.all() else f"{removed.sum():,} of the"
         log.warning(
-            "The agent removed %s %s distant sentences, so the term list adds little or nothing. "
-            "Check the list, or try --method auto.",
+            "The agent removed %s %s distant sentences, so the model learns little from the term "
+            "list. Check the list, or try --method auto.",
             count,
             total,
         )

@@ -20,6 +20,7 @@ class Yardstick(NamedTuple):
     name: str
     held_out: Bools
     measure: Callable[[Learner], float]
+    is_gold: bool = True
 
 
 def yardstick_of(trainer: Trainer) -> Yardstick:
@@ -29,7 +30,8 @@ def yardstick_of(trainer: Trainer) -> Yardstick:
     if dev is not None:
         return Yardstick("F1 on --dev", held_out, lambda learner: learner.f1_on(dev))
     with_spans = trainer.sequences_with(evidence.gold & ~evidence.allowed[:, OUTSIDE])
-    if len(with_spans) >= _FEWEST_GOLD_SEQUENCES:
+    is_gold = len(with_spans) >= _FEWEST_GOLD_SEQUENCES
+    if is_gold:
         name, judged = "F1 on held-out gold", evidence.gold
         groups = [with_spans, np.setdiff1d(trainer.sequences_with(judged), with_spans)]
     else:
@@ -40,7 +42,7 @@ def yardstick_of(trainer: Trainer) -> Yardstick:
     numbers = np.concatenate([random.permutation(g)[: math.ceil(share * len(g))] for g in groups])
     held_out[indices_of(evidence.sequences[numbers], evidence.sequences[numbers + 1])] = True
     allowed = trainer.distant.allowed | ~judged[:, None]
-    return Yardstick(name, held_out, partial(_f1_on_lattice, trainer, numbers, allowed))
+    return Yardstick(name, held_out, partial(_f1_on_lattice, trainer, numbers, allowed), is_gold)
 
 
 def _f1_on_lattice(trainer: Trainer, numbers: Ints, allowed: Bools, learner: Learner) -> float:
