@@ -25,8 +25,9 @@ GOLD_PERCENTAGES = (2, 5, 10, 20, 45)
 CURVES = {
     "gold": "Gold alone",
     "partial": "Partial CRF",
-    "rl": "With RL",
-    "rl+leaky": "With RL and leaky phrases",
+    "rl": "Partial CRF and RL",
+    "partial+leaky": "Partial CRF, leaky phrases",
+    "rl+leaky": "Partial CRF and RL, leaky phrases",
 }
 PLANTED_SHARE = 0.3
 FEW_EPOCHS = 3
@@ -194,17 +195,21 @@ def draw_figure(results: Results, path: Path) -> None:
     """Figure 2, from the rows that have been run."""
     from matplotlib.figure import Figure
 
-    curves: dict[str, dict[int, list[float]]] = {}
+    curves: dict[str, dict[int, list[float]]] = {variant: {} for variant in CURVES}
     for stored in results.all():
         _, share, variant = stored["row"].replace("bc5cdr/bert/", "bc5cdr/100%/").split("/")
         if share.endswith("%") and variant in CURVES:
-            curves.setdefault(variant, {}).setdefault(int(share[:-1]), []).append(stored["f1"])
+            curves[variant].setdefault(int(share[:-1]), []).append(stored["f1"])
     figure = Figure()
     axes = figure.subplots()
     for variant, points in curves.items():
         means = [100 * statistics.mean(points[share]) for share in sorted(points)]
-        axes.plot(sorted(points), means, marker="o", label=CURVES[variant])
+        style = "x" if variant.startswith("rl") else "o-"
+        axes.semilogx(sorted(points), means, style, label=CURVES[variant])
     axes.plot([2], [83.18], "k*", label="The paper")
+    shares = [*GOLD_PERCENTAGES, 100]
+    axes.set_xticks(shares, map(str, shares))
+    axes.minorticks_off()
     axes.set(xlabel="Gold, in % of the training abstracts", ylabel="F1 on the bc5cdr test split")
     axes.legend()
     figure.savefig(path)
