@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 import tiny
 
 import hintner
+from hintner import progress
 
 SMALL_LSTM = {"lstm": {"units": 12}, "partial": {"epochs": 3, "rate": 0.03, "dropout": 0.1}}
 SAVED_LSTM = Path(__file__).parents[1] / "fixtures" / "lstm_model"
@@ -43,6 +45,15 @@ def test_terms_alone_give_a_model_that_does_not_tag_everything(tiny_bert):
     )
     like_the_distant_set = [record for record in tiny.records(60, seed=1) if record["spans"]]
     assert hintner.evaluate(tagger, like_the_distant_set).precision > 0.8
+
+
+def test_progress_is_shown_within_an_epoch(monkeypatch, caplog):
+    caplog.set_level("INFO", "hintner")
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    train_lstm(config=SMALL_LSTM | {"partial": {"epochs": 1}}, cache=False)
+    shares = [int(share) for share in re.findall(r"Training: (\d+)%", caplog.text)]
+    assert shares == sorted(shares)
+    assert shares[0] < 25 < 75 < shares[-1] <= 100
 
 
 def test_an_lstm_is_saved_and_loaded_and_scores_as_it_did_in_training(tmp_path, caplog):

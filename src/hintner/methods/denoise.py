@@ -65,11 +65,11 @@ def _denoise(trainer: Trainer, yardstick: Yardstick, rewards: list[float] | None
     history = Notebook(epochs=[(0, yardstick.measure(learner), 0.0)])
     key = fingerprint(trainer.key, settings.model_dump(exclude={"control"}), rewards)
     parts = learner, optimiser, agent.policy, agent.optimiser, agent.memory, history
-    for epoch in resumable("Denoising", trainer.run.cache, key, settings.epochs, *parts):
+    for epoch, advance in resumable("Denoising", trainer.run.cache, key, settings.epochs, *parts):
         random = np.random.default_rng([trainer.seed, trainer.recipe.epochs + epoch])
         agent.act(states_of(trainer, learner, settings.state_words), random)
         left_out = yardstick.held_out | distant.words_of(agent.removed)
-        trainer.teach(learner, optimiser, left_out, random)
+        trainer.teach(learner, optimiser, left_out, random, advance)
         score = yardstick.measure(learner)
         reward = score - history["epochs"][-1][1] if rewards is None else rewards[epoch - 1]
         agent.learn(reward)

@@ -1,7 +1,7 @@
 """Training a partial CRF on gold and distant sentences, any of which can be left out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from importlib.metadata import version
 from statistics import fmean
@@ -102,11 +102,12 @@ class Trainer:
         # The curves are in the checkpoint, so that a resumed run has them whole.
         best = Notebook(f1=-1.0, losses=[], scores=[])
         key = fingerprint(self.key, left_out)
-        for epoch in resumable(title, self.run.cache, key, epochs, learner, optimiser, best):
+        parts = learner, optimiser, best
+        for epoch, advance in resumable(title, self.run.cache, key, epochs, *parts):
             share = 1 - (epoch - 1) / epochs if decay is None else 1 / (1 + decay * (epoch - 1))
             optimiser.param_groups[0]["lr"] = share * self.recipe.rate
             random = np.random.default_rng([self.seed, epoch])
-            if losses := self.teach(learner, optimiser, left_out, random, full=True):
+            if losses := self.teach(learner, optimiser, left_out, random, advance, full=True):
                 best["losses"].append(fmean(losses))
             if dev is not None:
                 f1 = learner.f1_on(dev)
@@ -137,6 +138,7 @@ class Trainer:
         optimiser: torch.optim.Optimizer,
         left_out: Bools,
         random: np.random.Generator,
+        advance: Callable[[float], None],
         *,
         full: bool = False,
     ) -> list[float]:
@@ -148,6 +150,7 @@ class Trainer:
         taught = self._annotated & ~left_out
         numbers = self.sequences_with(taught)
         if not len(numbers):
+            advance(1)
             return []
         if full:
             numbers = self._with_gold_repeated(numbers, taught)
@@ -158,7 +161,12 @@ class Trainer:
             batches += of_like_lengths(offsets, size, random, numbers)
         with repeatable(int(random.integers(2**62))):
             return take_steps(
-                learner, optimiser, batches, lambda b: learner.loss(b, allowed), clip=_CLIP
+                learner,
+                optimiser,
+                batches,
+                lambda batch: learner.loss(batch, allowed),
+                lambda steps: advance(steps / len(batches)),
+                _CLIP,
             )
 
     def sequences_with(self, words: Bools) -> Ints:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -48,9 +48,12 @@ def fingerprint(*parts: object) -> bytes:
     return whole.digest()
 
 
-def resumable(title: str, cache: Cache, key: bytes, epochs: int, *parts: Stateful) -> Iterator[int]:
+def resumable(
+    title: str, cache: Cache, key: bytes, epochs: int, *parts: Stateful
+) -> Iterator[tuple[int, Callable[[float], None]]]:
     """The epochs that are still to do, counting from 1, with `parts` as the one before left them.
 
+    Each comes with the function that advances the progress bar, in all by 1 an epoch.
     `key` must cover all that decides the result, and each epoch must seed its own random numbers.
     """
     done = _restore(cache, key, epochs, parts)
@@ -59,8 +62,7 @@ def resumable(title: str, cache: Cache, key: bytes, epochs: int, *parts: Statefu
     started = saved = time.monotonic()
     with progress(title, epochs - done) as advance:
         for epoch in range(done + 1, epochs + 1):
-            yield epoch
-            advance(1)
+            yield epoch, advance
             now = time.monotonic()
             pause = max(SECONDS_BETWEEN_CHECKPOINTS, LARGEST_SHARE_LOST * (now - started))
             if epoch == epochs or now - saved >= pause:
