@@ -26,6 +26,7 @@ CURVES = {
     "gold": "Gold alone",
     "partial": "Partial CRF",
     "rl": "Partial CRF and RL",
+    "partial+auto": "Partial CRF, mined phrases",
     "partial+leaky": "Partial CRF, leaky phrases",
     "rl+leaky": "Partial CRF and RL, leaky phrases",
 }
