@@ -216,6 +216,13 @@ def test_removing_nearly_all_is_reported_and_spares_labels_that_have_no_gold(
     assert f"{len(DISTANT) - 2} of the {len(DISTANT)} distant sentences, so" in caplog.text
 
 
+@pytest.mark.parametrize(("share", "warned"), [(1 - 1e-9, True), (1e-9, False)])
+def test_removing_sentences_that_helped_is_reported(train, caplog, share, warned):
+    gold = [record for record in tiny.records(80) if "warfarin" not in record["text"]]
+    train({"gold": gold, "dev": tiny.records(60, seed=1)}, initial_share=share)
+    assert ("Denoising lowered F1 on --dev" in caplog.text) == warned
+
+
 def test_the_controls_keep_the_number_removed_or_the_rewards(train):
     hints = {"gold": tiny.records(8), "dev": tiny.records(100, seed=1)}
     real, at_random, shuffled = (

@@ -22,6 +22,7 @@ from hintner.methods.run import LstmRun, Run, Trained
 from hintner.progress import log
 
 _NEARLY_ALL = 0.9
+_NOTABLE_LOSS = 0.01
 
 
 def train(run: Run | LstmRun) -> Trained:
@@ -46,6 +47,8 @@ def train(run: Run | LstmRun) -> Trained:
     _announce(removed)
     removed = _sparing_last_mentions(run.evidence, distant, removed)
     learner = trainer.fit("Training afresh", distant.words_of(removed))
+    if run.dev is not None:
+        _warn_if_worse(before=outcome.epochs[0][1], after=learner.f1_on(run.dev))
     sentences = list(removed_sentences(run.evidence, distant, removed, outcome.chances))
     report = report_of(outcome, sentences, yardstick.name)
     return replace(trainer.finish(learner), report=report, removed=sentences)
@@ -97,6 +100,16 @@ def _announce(removed: Bools) -> None:
         )
     else:
         log.info("The agent removed %s of the %s distant sentences.", f"{removed.sum():,}", total)
+
+
+def _warn_if_worse(before: float, after: float) -> None:
+    if before - after > _NOTABLE_LOSS:
+        log.warning(
+            "Denoising lowered F1 on --dev from %.1f to %.1f. --method partial gives the better "
+            "model here.",
+            100 * before,
+            100 * after,
+        )
 
 
 def _sparing_last_mentions(evidence: Evidence, distant: DistantSet, removed: Bools) -> Bools:
