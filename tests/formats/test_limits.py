@@ -22,7 +22,7 @@ from hintner.formats import limits, read_annotated, read_terms, read_texts
         ("a.xml", "<a>" * 101, "nested more than 100"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "XML entities"),
         ("a.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a>&b;</a>', "XML entities"),
-        ("a.txt.gz", gzip.compress((b" " * 999 + b"\n") * 6000), "more than 250 times"),
+        ("a.txt.gz", gzip.compress((b" " * 999 + b"\n") * 6000, mtime=0), "more than 250 times"),
         ("a.spacy", zlib.compress(bytes(2000)), "unpacks to more than"),
     ],
     ids=lambda value: str(value)[:20],

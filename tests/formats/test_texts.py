@@ -100,7 +100,7 @@ def test_an_endless_source_streams():
 def test_a_folder_gives_its_text_files_in_order(save, notes):
     for name in ("notes/b.txt", "notes/a", "notes/.hidden", "notes/scan.pdf"):
         folder = save(name, f"{name}\r\nmore").parent
-    save("notes/sub/c.md.gz", gzip.compress(b"packed"))
+    save("notes/sub/c.md.gz", gzip.compress(b"packed", mtime=0))
     assert texts(folder) == ["notes/a\r\nmore", "notes/b.txt\r\nmore", "packed"]
     assert "scan.pdf" in notes.text
 
@@ -133,7 +133,7 @@ def test_a_missing_file_raises_before_iteration(save):
         ("a.txt", "\n \n", "found no documents"),
         ("a.txt", b"fine\n" * 5000 + b"caf\xe9\n", "line 5001: this is not UTF-8"),
         ("a.txt", "text".encode("utf-16-le"), "--encoding"),
-        ("a.txt.gz", gzip.compress(b"a\n" * 99)[:-9], "not a whole gzip file"),
+        ("a.txt.gz", gzip.compress(b"a\n" * 99, mtime=0)[:-9], "not a whole gzip file"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": \'b\'}\n', "line 3: this is not valid JSON"),
         ("a.json", '[{"text": "a"}', "Check that the file is whole"),
         ("a.jsonl", '{"text": ["a"]}', "must be a string"),
