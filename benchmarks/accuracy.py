@@ -80,13 +80,13 @@ ROWS = {
     "news-terms": Row("news", TERMS),
     "ec-gold": Row("ec", {"gold": "train.conll"}, seeds=3),
     "ec-gold-terms": Row("ec", TERMS | {"gold": "train.conll"}, seeds=3),
-    "news-gold": Row("news", {"gold": "train.conll"}),
-    "news-gold-terms": Row("news", TERMS | {"gold": "train.conll"}),
+    "news-gold": Row("news", {"gold": "train.conll"}, seeds=3),
+    "news-gold-terms": Row("news", TERMS | {"gold": "train.conll"}, seeds=3),
     "laptop-gold": Row("laptop", {"gold": "train.jsonl"}, seeds=3),
     "laptop-gold-noisy": Row(
         "laptop", {"gold": "train.jsonl", "text": "raw.txt", "terms": "terms_noisy.tsv"}, seeds=3
     ),
-    "bc5cdr-gold": Row("bc5cdr", {"gold": "train.jsonl"}),
+    "bc5cdr-gold": Row("bc5cdr", {"gold": "train.jsonl"}, seeds=3),
     "bc5cdr-gold-terms": Row(
         "bc5cdr",
         {
@@ -95,6 +95,7 @@ ROWS = {
             "dev": partial(dev_abstracts, slice(100)),
             "text": partial(dev_abstracts, slice(100, None)),
         },
+        seeds=3,
     ),
 } | {
     f"conll-{count}-answers": Row(
