@@ -151,6 +151,14 @@ def test_ordinary_words_and_terms_of_another_label_are_set_aside_and_named(caplo
     assert "looks wrong" not in caplog.text
 
 
+def test_a_term_that_is_set_aside_is_named_as_it_is_written(caplog):
+    texts = [*(f"{text} / so1" for text in TEXTS), *(f"so{n} and0/so0 and1" for n in range(5))]
+    evidence = evidence_of(text=texts, terms={"DRUG": [*WORDS["drug"], "and0/so0"]})
+    with vectors_of(evidence) as vectors:
+        without_strays(Beliefs.of_matches(evidence), Likeness(evidence, vectors))
+    assert "such as: and0/so0" in caplog.text
+
+
 def test_a_list_whose_matches_are_largely_set_aside_looks_wrong(caplog):
     evidence = evidence_of(
         text=[f"{text} and0" for text in TEXTS], terms={"DRUG": [*WORDS["drug"], "and0"]}

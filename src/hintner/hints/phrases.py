@@ -67,11 +67,12 @@ def mine_phrases(evidence: Evidence) -> Bools:
     covered = best >= lowest
     new = np.flatnonzero(~positive & (quality >= lowest))
     shown = found.examples[new[np.argsort(-quality[new], kind="stable")[:_SHOWN]]]
+    examples = map(evidence.text_of, found.firsts[shown], found.ends[shown])
     log.info(
         "Mined %s new phrases, which cover %.0f%% of the unmarked words%s",
         f"{len(new):,}",
         100 * covered[~marked].mean(),
-        f", such as: {', '.join(_texts(evidence, found, shown))}" if len(new) else ".",
+        f", such as: {', '.join(examples)}" if len(new) else ".",
     )
     return covered
 
@@ -158,10 +159,3 @@ def _fitted(features: Doubles, positive: Bools) -> Doubles:
 def _shape(word: str) -> str:
     kinds = word.istitle(), word.isupper(), word.isdigit(), word.isalpha(), word.isascii()
     return f"{kinds}{min(len(word) // 3, 4)}"
-
-
-def _texts(evidence: Evidence, found: _Candidates, occurrences: Ints) -> Iterator[str]:
-    for first, end in zip(found.firsts[occurrences], found.ends[occurrences], strict=True):
-        number = evidence.documents.searchsorted(first, "right") - 1
-        offset = evidence.documents[number]
-        yield " ".join(evidence.layouts[number].span(first - offset, end - offset, "").text.split())

@@ -24,9 +24,9 @@ def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
     """
     if not len(beliefs.ranges):
         return beliefs
-    spellings, places = beliefs.evidence.spellings
+    _, places = beliefs.evidence.spellings
     words = (tuple(places[first:end].tolist()) for first, end in beliefs.ranges.tolist())
-    spelled, term_of = numbered(words)
+    _, term_of = numbered(words)
     counts = np.bincount(term_of)
     # A term is as good as its most telling word: "of" says nothing of "loss of appetite".
     best = maximum_over(likeness.by_vector(beliefs.words()), beliefs.ranges)
@@ -45,10 +45,11 @@ def without_strays(beliefs: Beliefs, likeness: Likeness) -> Beliefs:
     if stray.any():
         strays = np.bincount(term_of[stray])
         commonest = np.argsort(-strays, kind="stable")[: min(_SHOWN, np.count_nonzero(strays))]
+        examples = beliefs.ranges[[np.argmax(term_of == term) for term in commonest]].tolist()
         log.warning(
             "Matches set aside as unlike the others of their label (%s), such as: %s",
             f"{stray.sum():,}",
-            ", ".join(" ".join(spellings[word] for word in spelled[term]) for term in commonest),
+            ", ".join(beliefs.evidence.text_of(first, end) for first, end in examples),
         )
     for name, has_it in zip(beliefs.evidence.scheme.labels, beliefs.labels.T, strict=True):
         if has_it.any() and (share := stray[has_it].mean()) > _STRAYS_OF_A_WRONG_LIST:
