@@ -119,11 +119,15 @@ class Evidence:
         """What an encoder reads."""
         return (passage for layout in self.layouts for passage in layout.spelled_passages())
 
+    def layout_at(self, word: int) -> tuple[Layout, int]:
+        """The layout of the document that has the word, and that document's offset."""
+        number = self.documents.searchsorted(word, "right") - 1
+        return self.layouts[number], int(self.documents[number])
+
     def text_of(self, first: int, end: int) -> str:
         """A range of words as it is written, on one line."""
-        number = self.documents.searchsorted(first, "right") - 1
-        offset = self.documents[number]
-        return " ".join(self.layouts[number].span(first - offset, end - offset, "").text.split())
+        layout, offset = self.layout_at(first)
+        return " ".join(layout.span(first - offset, end - offset, "").text.split())
 
     def spans_by_document(self, spans: Ints) -> list[list[Span]]:
         """For each document, its share of `spans` [spans, 3], which are in order."""

@@ -48,8 +48,7 @@ def removed_sentences(
     starts = np.ascontiguousarray(evidence.matches[:, 0])
     for number in np.flatnonzero(removed):
         first, end = distant.firsts[number], distant.ends[number]
-        document = evidence.documents.searchsorted(first, "right") - 1
-        layout, offset = evidence.layouts[document], evidence.documents[document]
+        layout, offset = evidence.layout_at(first)
         sentence = layout.span(first - offset, end - offset, "")
         spans = []
         for match in range(*starts.searchsorted([first, end])):

@@ -43,8 +43,7 @@ class Sentences:
     ) -> Question:
         """About a range of words, with the sentences that it is in."""
         evidence, offsets = self.evidence, self.offsets
-        number = evidence.documents.searchsorted(first, "right") - 1
-        layout, offset = evidence.layouts[number], evidence.documents[number]
+        layout, offset = evidence.layout_at(first)
         low, high = (
             offsets[offsets.searchsorted(first, "right") - 1],
             offsets[offsets.searchsorted(end)],
