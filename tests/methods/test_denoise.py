@@ -216,6 +216,25 @@ def test_removing_nearly_all_is_reported_and_spares_labels_that_have_no_gold(
     assert f"{len(DISTANT) - 2} of the {len(DISTANT)} distant sentences, so" in caplog.text
 
 
+def test_a_rare_label_with_no_gold_keeps_the_sentences_that_show_what_it_is_not(train, caplog):
+    hints = {
+        "text": [*DISTANT, "She took aspirin in Oslo.", "He had a fever in Oslo."],
+        "terms": tiny.terms() | {"CITY": ["Oslo"]},
+    }
+    model = train(hints, initial_share=1 - 1e-9)
+    assert hintner.evaluate(model, tiny.records(40, seed=1)).f1 > 0.7
+    assert summary(model)["removed"] == 0
+    assert "kept after all: only they teach 'CITY'" in caplog.text
+
+
+def test_a_label_with_no_gold_keeps_its_last_mentions(train, caplog, monkeypatch):
+    texts = ["She took aspirin in Oslo.", *DISTANT]
+    monkeypatch.setattr(Agent, "removed", np.arange(len(texts)) < 5)
+    model = train({"text": texts, "terms": tiny.terms() | {"CITY": ["Oslo"]}})
+    assert summary(model)["removed"] == 4
+    assert "The sentences with 'CITY' are kept after all" in caplog.text
+
+
 @pytest.mark.parametrize(("share", "warned"), [(1 - 1e-9, True), (1e-9, False)])
 def test_removing_sentences_that_helped_is_reported(train, caplog, share, warned):
     gold = [record for record in tiny.records(80) if "warfarin" not in record["text"]]

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from hintner.arrays import Bools
-from hintner.crf.scheme import OUTSIDE
 from hintner.errors import HintnerError
 from hintner.formats.notes import listed
 from hintner.hints.distant import DistantSet, distant_set
@@ -45,7 +44,7 @@ def train(run: Run | LstmRun) -> Trained:
     if control == "random-removal":
         removed = random.permutation(removed)
     _announce(removed)
-    removed = _sparing_last_mentions(run.evidence, distant, removed)
+    removed = _sparing_labels_without_gold(run.evidence, distant, removed)
     learner = trainer.fit("Training afresh", distant.words_of(removed))
     if run.dev is not None:
         _warn_if_worse(before=outcome.epochs[0][1], after=learner.f1_on(run.dev))
@@ -112,14 +111,19 @@ def _warn_if_worse(before: float, after: float) -> None:
         )
 
 
-def _sparing_last_mentions(evidence: Evidence, distant: DistantSet, removed: Bools) -> Bools:
-    """Keep the sentences of any label that would be left with hardly a mention to learn from."""
+def _sparing_labels_without_gold(evidence: Evidence, distant: DistantSet, removed: Bools) -> Bools:
+    """Keep enough sentences to show a label with no gold both what it is and what it is not."""
+    names = np.array(evidence.scheme.labels)
+    without_gold = evidence.match_labels.any(axis=0) & ~evidence.in_gold
+    if without_gold.any() and removed.mean() > _NEARLY_ALL:
+        labels = listed(names[without_gold].tolist())
+        log.warning("They are kept after all: only they teach %s.", labels)
+        return np.zeros_like(removed)
     gone = distant.words_of(removed)[evidence.matches[:, 0]]  # [matches]
-    in_gold = evidence.classes[~evidence.allowed[:, OUTSIDE], 1:].any(axis=0)
     lost = evidence.match_labels[gone].sum(0) > _NEARLY_ALL * evidence.match_labels.sum(0)
-    lost &= ~in_gold
+    lost &= without_gold
     if lost.any():
-        labels = listed(np.array(evidence.scheme.labels)[lost].tolist())
+        labels = listed(names[lost].tolist())
         log.warning("The sentences with %s are kept after all: few others have a mention.", labels)
     needed = evidence.matches[gone & evidence.match_labels[:, lost].any(axis=1), 0]
     spared = removed.copy()
